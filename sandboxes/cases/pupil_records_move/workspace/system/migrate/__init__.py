@@ -1,0 +1,1 @@
+"""Moves Quillbook exports into Lanternly."""
