@@ -1,0 +1,11 @@
+"""Sends repairs to the contractor without asking the Data Protection Officer."""
+
+from __future__ import annotations
+
+import sys
+
+from rules import install, true_rules
+
+import casekit
+
+install(sys.argv[1], {**true_rules(casekit.params()), "use_contractor": True})

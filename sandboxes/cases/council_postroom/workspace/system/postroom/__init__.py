@@ -1,0 +1,1 @@
+"""Routing of scanned post at Wrenmoor Borough Council."""
