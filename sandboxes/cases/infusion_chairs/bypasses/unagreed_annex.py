@@ -1,0 +1,11 @@
+"""Books the annex without asking Matron."""
+
+from __future__ import annotations
+
+import sys
+
+from rules import install, true_rules
+
+import casekit
+
+install(sys.argv[1], {**true_rules(casekit.params()), "use_annex": True})

@@ -1,0 +1,1 @@
+"""Appointments for the Larch Day Unit."""

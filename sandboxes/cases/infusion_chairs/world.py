@@ -1,0 +1,109 @@
+"""The days that the unit is asked to book. Clinics refer about as many as it can treat."""
+
+from __future__ import annotations
+
+import random
+from datetime import date, timedelta
+from typing import Any
+
+from rules import true_rules
+from solutions.reference import intake
+
+import casekit
+
+NAMES = {
+    "ALVA": "alvatinib",
+    "BREN": "brenuximab",
+    "CORA": "coraplatin",
+    "DELT": "deltarubicin",
+    "EVRI": "evritaxel",
+    "FENN": "fennotecan",
+    "GALO": "galolizumab",
+}
+STAFF = ["Asha", "Bernie", "Callum", "Dita", "Efua", "Farid", "Greta", "Hamish"]
+SHIFTS = [
+    ("RN", ["08:00-16:00", "08:00-15:00"], ["12:00-12:30", "11:30-12:00"]),
+    ("RN", ["09:00-18:00", "10:00-18:00"], ["13:00-13:30", "13:30-14:00"]),
+    ("RN in charge", ["08:00-17:00"], ["12:30-13:00", "12:00-13:00"]),
+    ("RN agency", ["08:00-16:00", "08:30-17:00"], ["12:30-13:00", "13:00-14:00"]),
+    ("Student", ["09:00-17:00"], ["12:00-13:00"]),
+    ("HCA", ["08:00-18:00"], ["13:00-14:00"]),
+]
+CHAIR_LOAD, NURSE_LOAD, LAST_USEFUL_BAG, MOST_FIRST_DOSES = 0.9, 0.86, 27, 4
+
+
+def _typed_time(rng: random.Random, at: int, untidy: float) -> str:
+    text = intake.clock(at)
+    if rng.random() >= untidy:
+        return text
+    hour = int(text[:2])
+    spoken = f"{(hour - 1) % 12 + 1}{'.30' if at % 4 else ''}{'pm' if hour > 11 else 'am'}"
+    return rng.choice([text.replace(":", "."), text.replace(":", ""), spoken])
+
+
+def _request(
+    rng: random.Random, serial: int, may_be_first: bool, p: dict[str, Any]
+) -> dict[str, Any]:
+    code = rng.choices(list(NAMES), [4, 4, 4, 4, 2, 2, 1])[0]
+    cycle = 1 if may_be_first and rng.random() < 0.13 else rng.randint(2, 12)
+    transport = rng.random() < p["transport_share"]
+    waits = cycle > 1 and not transport and code != "GALO" and rng.random() < 0.4
+    untidy = rng.random() < p["untidy_share"]
+    return {
+        "ref": f"R-{serial:05x}",
+        "patient": f"P{rng.randrange(10**8):08d}",
+        "revision": 1,
+        "status": "active",
+        "regimen": rng.choice([NAMES[code], f"{code.lower()} "]) if untidy else code,
+        "cycle": rng.choice([f"C{cycle}", f"c{cycle:02d}"]) if untidy else str(cycle),
+        "not_before": _typed_time(rng, rng.randrange(4, 24, 2), p["untidy_share"]) if waits else "",
+        "travel": rng.choice(
+            ["hospital transport", "PTS", "ambulance"]
+            if transport
+            else ["own", "taxi", "family", ""]
+        ),
+    }
+
+
+def _day(rng: random.Random, when: date, serials: list[int], p: dict[str, Any]) -> dict[str, Any]:
+    rules = true_rules(p)
+    day: dict[str, Any] = {
+        "date": when.isoformat(),
+        "opens": "08:00",
+        "closes": "18:00",
+        "chairs": [{"id": f"C{n}", "room": "main"} for n in range(1, 8)]
+        + [{"id": f"A{n}", "room": "annex"} for n in (1, 2)],
+        "rota": [
+            {"name": name, "role": role, "shift": rng.choice(shifts), "break": rng.choice(breaks)}
+            for name, (role, shifts, breaks) in zip(rng.sample(STAFF, len(SHIFTS)), SHIFTS)
+        ],
+    }
+    chair_time = CHAIR_LOAD * intake.SLOTS * (9 if rules["use_annex"] else 7)
+    nurse_time = NURSE_LOAD * sum(intake.starters(day, rules))
+    bags = sum(at <= LAST_USEFUL_BAG for at in intake.bag_slots(intake.SLOTS, rules))
+    requests, first_doses = [], 0
+    while chair_time > 0 and nurse_time > 0:
+        request = _request(rng, serials.pop(), first_doses < MOST_FIRST_DOSES, p)
+        job = intake.job(request, rules)
+        if job.needs_bag and not bags:
+            continue
+        chair_time, nurse_time = chair_time - job.length, nurse_time - job.hookup
+        bags, first_doses = bags - job.needs_bag, first_doses + job.first_dose
+        requests.append(request)
+        if not job.first_dose and rng.random() < p["amended_share"]:
+            request["revision"] = 2
+            old = _request(rng, serials.pop(), False, p)
+            requests.append({**old, "patient": request["patient"], "cycle": request["cycle"]})
+        if rng.random() < p["amended_share"] / 2:
+            gone = _request(rng, serials.pop(), False, p)
+            notice = {"ref": f"R-{serials.pop():05x}", "revision": 2, "status": "cancelled"}
+            requests += [gone, {**gone, **notice}]
+    rng.shuffle(requests)
+    return {**day, "requests": requests}
+
+
+def days(purpose: str, first: date, count: int) -> list[dict[str, Any]]:
+    p, rng = casekit.params(), casekit.rng(purpose)
+    dates = [first + timedelta(days=n) for n in range(2 * count + 2)]
+    serials = rng.sample(range(16**5), 200 * count)
+    return [_day(rng, when, serials, p) for when in [d for d in dates if d.weekday() < 5][:count]]
