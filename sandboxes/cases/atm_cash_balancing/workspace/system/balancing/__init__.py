@@ -1,0 +1,1 @@
+"""Cash-machine balancing for Wendmoor Savings Bank."""
