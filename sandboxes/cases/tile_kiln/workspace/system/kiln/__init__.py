@@ -1,0 +1,1 @@
+"""Loading and firing the shuttle kiln at Marlcombe Tile Works."""
