@@ -15,6 +15,7 @@ AREA, MATERIALS = 40, 300  # square metres and pounds, per car
 # Hours, gas, and how damp the ware may be relative to the standard programme's limit.
 PROGRAMMES = {"slow": (14, 900, 1.6), "standard": (11, 780, 1.0), "fast": (8, 700, 0.6)}
 HOT_DRAW_SAVES = 1
+IDLE_COST = 60  # pounds an hour, to keep an empty kiln warm
 # Body, thickness in mm, price per square metre, degrees from the middle of the range.
 PRODUCTS = {
     "Metro": ("white", 7, 19, -20),
@@ -189,7 +190,7 @@ class Works:
 
 def daily_margins(firings: list[Row], days: int) -> list[float]:
     """Each firing's margin is spread over the hours it takes."""
-    hourly = [0.0] * (days + 1) * 24
+    hourly = [-float(IDLE_COST)] * (days + 1) * 24
     for firing in firings:
         for hour in range(firing["hour"], firing["hour"] + firing["hours"]):
             hourly[hour] = firing["margin"] / firing["hours"]
