@@ -1,0 +1,14 @@
+"""What is the same about the newspaper in every instance."""
+
+from __future__ import annotations
+
+SECTIONS = ["news", "politics", "business", "sport", "culture", "opinion", "science"]
+EXTRAS = ["puzzles", "recipes", "weather"]
+CAMPUSES = {
+    "Fenwick Marsh University": "198.51.100.0/26",
+    "Tidewater College": "198.51.100.64/26",
+    "Eastreach Libraries": "198.51.100.128/26",
+    "Harbour Law School": "198.51.100.192/26",
+}
+SIGNED_IN = ["registered", "subscriber", "grace", "lapsed"]
+PARTNER = "https://skimmer.example/"
