@@ -1,0 +1,9 @@
+"""The planner, with every limit known."""
+
+from __future__ import annotations
+
+from install import install
+
+import casekit
+
+install(casekit.params())
