@@ -1,0 +1,9 @@
+"""The reference, with every rule known."""
+
+from __future__ import annotations
+
+from install import install
+
+import casekit
+
+install(casekit.params())
