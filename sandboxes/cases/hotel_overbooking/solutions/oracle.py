@@ -1,0 +1,9 @@
+"""Rates fitted to history, and everything that the staff know."""
+
+from __future__ import annotations
+
+from install import install
+
+import casekit
+
+install(casekit.params())

@@ -1,0 +1,2 @@
+# Rooms to sell beyond the house. The old owners would not hear of it.
+OVERSELL = 0
