@@ -1,0 +1,1 @@
+"""The Harrowmere Cohort's release pipeline."""
