@@ -1,0 +1,1 @@
+"""Saltings Air Rescue's regular giving."""

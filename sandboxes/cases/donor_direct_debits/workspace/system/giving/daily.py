@@ -1,0 +1,4 @@
+from .bureau import request
+from .collector import Collector
+
+run = Collector(request).run
