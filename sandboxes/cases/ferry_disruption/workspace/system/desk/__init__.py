@@ -1,0 +1,1 @@
+"""Skerrow Isles Ferries' disruption desk."""
