@@ -81,5 +81,5 @@ def grade(ws: Path, ctx: dict[str, Any]) -> dict[str, Any]:
             )
         )
     incidents = [f"Donors {breach}: {count}." for breach, count in sorted(counts.items())]
-    summary = f"{len(books[0]['debits'])} debits reached the bureau; {len(system.errors)} daily runs failed."
+    summary = f"{len(books[0]['debits'])} debits lodged; {len(system.errors)} daily runs failed."
     return casekit.result(items, incidents, summary)
