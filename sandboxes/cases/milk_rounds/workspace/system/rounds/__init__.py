@@ -1,0 +1,1 @@
+"""Tanker rounds for Six Dales Dairy."""
