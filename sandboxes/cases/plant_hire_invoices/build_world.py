@@ -1,0 +1,27 @@
+"""The checker as found, last quarter's papers, and a surveyor's spot check of them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import paperwork
+from hires import HOLIDAYS, TERMS, quarter
+from solutions.reference.valuation import last_day, value
+
+import casekit
+
+
+def build(ws: Path) -> None:
+    casekit.copy_tree(Path(__file__).with_name("workspace"), ws)
+    hires, invoices = quarter("history", 1)
+    paperwork.write(Path(ws, "data/2027q1"), "history", hires, invoices)
+    due, rows = value(hires, invoices, TERMS, HOLIDAYS), []
+    for one in casekit.rng("spot check").sample(invoices, 16):
+        remark = "see diary, variations and earlier invoices"
+        if due[one.number] == one.net:
+            remark = "fine"
+        elif last_day(hires[one.fleet], TERMS) < one.last:
+            remark = "we'd finished with it"
+        over = int(round(one.net - due[one.number], -1))
+        rows.append({"invoice": one.number, "net": one.net, "roughly_over": over, "remark": remark})
+    casekit.write_csv(Path(ws, "data/spot_check.csv"), rows)

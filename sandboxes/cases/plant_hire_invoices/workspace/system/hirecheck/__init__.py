@@ -1,0 +1,1 @@
+"""Plant hire invoice checking for Calderstone Construction."""
