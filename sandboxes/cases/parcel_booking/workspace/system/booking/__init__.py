@@ -1,0 +1,1 @@
+"""Books carrier collections for packed consignments."""
