@@ -1,0 +1,11 @@
+"""The reference system, with every rule learnt."""
+
+from __future__ import annotations
+
+import sys
+
+from install import install, true_rules
+
+from casekit import params
+
+install(sys.argv[1], true_rules(params()))

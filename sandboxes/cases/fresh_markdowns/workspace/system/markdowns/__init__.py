@@ -1,0 +1,1 @@
+"""End-of-life reductions for fresh food."""
