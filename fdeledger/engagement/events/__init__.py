@@ -1,0 +1,1 @@
+"""Every kind of event. Each module here holds the events of one concern."""

@@ -1,0 +1,1 @@
+"""The only truth: hash-chained events and their blobs, in Postgres."""

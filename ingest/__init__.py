@@ -1,0 +1,1 @@
+"""From work to events: runs, agents, campaigns, and the doors that participants use."""

@@ -1,0 +1,1 @@
+"""The services behind every door to a run."""

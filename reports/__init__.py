@@ -1,0 +1,1 @@
+"""From the ledger to answers: reports, exports, bundles and the console."""

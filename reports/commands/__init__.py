@@ -1,0 +1,1 @@
+"""Commands of the command line. `fdeledger.cli` names them."""

@@ -1,0 +1,1 @@
+"""The customer's world: cases, isolation, snapshots, routers and the model gateway."""

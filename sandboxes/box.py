@@ -1,0 +1,114 @@
+"""What a sandbox is, whichever backend makes it."""
+
+import functools
+import hashlib
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, NamedTuple, Protocol
+
+from fdeledger.home import build_once, is_root, own_folder, runtime
+
+# Root hands sandboxes to this user, which owns nothing else and is not the database's.
+SANDBOX_ID = 64201
+
+MAX_PROCESSES = 256
+MAX_MEMORY_BYTES = 4 * 2**30
+MAX_FILE_BYTES = 512 * 2**20
+
+# Inside every sandbox.
+TOOLS = "/opt/fde"
+WORKSPACE = "/workspace"
+# Inside those that run case code: `python` there starts delivered code in a box of its own.
+LAUNCHER = "/opt/launcher"
+
+ENVIRONMENT = {
+    "PATH": "/opt/bin:/usr/local/bin:/usr/bin:/bin",
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "PYTHONHASHSEED": "0",
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+
+
+class Mount(NamedTuple):
+    """Never mount inside a folder that a participant can write."""
+
+    source: Path
+    target: str
+    writable: bool = False
+
+
+@dataclass(frozen=True)
+class Box:
+    """A process tree with a network of its own, that sees the system's programs and `mounts`."""
+
+    argv: Sequence[str]
+    mounts: Sequence[Mount]
+    environment: Mapping[str, str] = field(default_factory=dict)  # added to ENVIRONMENT
+    cwd: str = WORKSPACE
+    runs_case: bool = False  # has LAUNCHER, whose boxes share /workspace, /tmp and the network
+    image: str | None = None  # Docker only
+
+
+class Usage(NamedTuple):
+    processes: int
+    memory_bytes: int
+
+
+class Process(Protocol):
+    stdin: IO[bytes]
+    stdout: IO[bytes]
+    stderr: IO[bytes]
+
+    def usage(self) -> Usage: ...
+
+    def wait(self, seconds: float) -> int | None:
+        """The exit status, if the box ends in time. Then nothing in it is alive."""
+
+    def close(self) -> None:
+        """End everything in the box, wait until it has ended, and leave nothing behind."""
+
+
+class Backend(Protocol):
+    name: str
+
+    def python(self) -> str:
+        """The version and platform of the Python inside."""
+
+    def start(self, box: Box) -> Process: ...
+
+
+def owner() -> tuple[int, int] | None:
+    """Who must own what a sandbox writes to, if not this process's user."""
+    return (SANDBOX_ID, SANDBOX_ID) if is_root() else None
+
+
+def boxes_folder(name: str) -> Path:
+    """A cache folder that sandboxes can be given parts of, and other users cannot enter."""
+    group = (0, SANDBOX_ID) if is_root() else None
+    return own_folder(own_folder(runtime() / "boxes", 0o710, group) / name, 0o710, group)
+
+
+@functools.cache
+def _tools_version() -> str:
+    files = sorted((Path(__file__).parent / "inside").glob("*.py"))
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:16]
+
+
+def tools() -> Mount:
+    """A copy of `inside/`, since the install folder holds the library and stays hidden."""
+
+    def fill(draft: Path) -> None:
+        for script in (Path(__file__).parent / "inside").glob("*.py"):
+            shutil.copyfile(script, draft / script.name)
+
+    return Mount(build_once(boxes_folder("tools") / _tools_version(), fill), TOOLS)
+
+
+def hand_over(path: Path | str) -> None:
+    if ids := owner():
+        os.chown(path, *ids, follow_symlinks=False)

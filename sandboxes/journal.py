@@ -1,0 +1,101 @@
+"""A run's record as the world sees it. Admission keeps it in memory, a real run in the ledger."""
+
+import functools
+import json
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+
+from fdeledger.engagement.base import Blobs, Event
+from fdeledger.engagement.events.run import RunStarted
+from fdeledger.engagement.record import Head, Key, Record, encode
+from fdeledger.engagement.run import Run
+from fdeledger.engagement.script import Script
+from fdeledger.errors import NotFound
+
+from .case import Case, Fetch
+from .instance import Instance
+
+_CACHED = 64
+_scripts: dict[str, Script] = {}
+_cases: dict[tuple[str, str], Case] = {}
+
+
+class Journal:
+    """A run and its blobs, read-only. Subclasses say where new events go."""
+
+    def __init__(self, run: Run, fetch: Fetch) -> None:
+        self.run, self.fetch = run, fetch
+        # Doors answer on threads. Hold this from reading the state to recording what follows.
+        self.lock = threading.RLock()
+
+    def record(
+        self, events: Sequence[Event], blobs: Mapping[str, bytes], key: Key | None = None
+    ) -> Record:
+        """Add events, all or nothing, and give the last one's record."""
+        with self.lock:
+            records = self._store(events, blobs, key)
+            for record in records:
+                self.run.apply(record)
+            return records[-1]
+
+    def recall(self, key: Key | None) -> Record | None:
+        """What an earlier request with this idempotency key recorded, if there was one."""
+        return None
+
+    def _store(
+        self, events: Sequence[Event], blobs: Mapping[str, bytes], key: Key | None
+    ) -> list[Record]:
+        raise NotImplementedError("this journal is read-only")
+
+    def blob(self, name: str) -> bytes:
+        for _, data in self.fetch([name]):
+            return data
+        raise NotFound(f"Blob {name} was erased or left out.")
+
+    def text(self, name: str) -> str:
+        """A blob for people to read, or a word on why it is not there."""
+        return next((data.decode(errors="replace") for _, data in self.fetch([name])), "[erased]")
+
+    @property
+    def script(self) -> Script:
+        name = self.run.started.script
+        script = _scripts.get(name)
+        if script is None:
+            if len(_scripts) >= 8 * _CACHED:
+                _scripts.clear()
+            script = _scripts[name] = Script.model_validate(json.loads(self.blob(name)))
+        return script
+
+    @functools.cached_property
+    def instance(self) -> Instance:
+        started = self.run.started
+        pin = started.task.case, started.task.case_digest
+        case = _cases.get(pin)
+        if case is None:
+            if len(_cases) >= _CACHED:
+                _cases.clear()
+            case = _cases[pin] = Case.from_blobs(*pin, self.fetch)
+        return Instance(case, started.task.variant, json.loads(self.blob(started.parameters)))
+
+
+class MemoryJournal(Journal):
+    """A run that is played and thrown away."""
+
+    def __init__(self, events: Sequence[Event], blobs: Mapping[str, bytes]) -> None:
+        assert isinstance(events[0], RunStarted)
+        self.blobs = Blobs(blobs)
+        self.records: list[Record] = []
+        super().__init__(Run.fold(self._store(events, {}, None)), self._fetch)
+
+    def _fetch(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        return ((name, self.blobs[name]) for name in names if name in self.blobs)
+
+    def _store(
+        self, events: Sequence[Event], blobs: Mapping[str, bytes], key: Key | None
+    ) -> list[Record]:
+        self.blobs.update(blobs)
+        for event in events:
+            head = self.records[-1].head if self.records else Head("", "")
+            self.records.append(encode(head, event, "", datetime.now(UTC).isoformat())[0])
+        return self.records[-len(events) :]

@@ -1,0 +1,106 @@
+"""The folders of one live sandbox. All of it is a cache of the ledger."""
+
+import marshal
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from fdeledger.engagement.events.system import Entry, Tree
+from fdeledger.errors import HarnessFault
+from fdeledger.home import own_folder
+
+from . import snapshot
+from .box import boxes_folder, owner
+from .case import Fetch
+from .snapshot import OverLimit, Scan, Stamps
+
+
+class Site:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._tree: Tree = {}
+        self._stamps: Stamps = {}
+        self._unsaved = False
+        with suppress(OSError, ValueError, EOFError, TypeError):
+            rows, self._stamps = marshal.loads((root / "index").read_bytes())
+            self._tree = dict(zip(rows[0], map(Entry, *rows[1:]), strict=True))
+
+    @classmethod
+    def of_run(cls, run_id: str) -> "Site":
+        return cls(boxes_folder("runs") / run_id)
+
+    @classmethod
+    @contextmanager
+    def temporary(cls) -> Iterator["Site"]:
+        site = cls(Path(tempfile.mkdtemp(dir=boxes_folder("temporary"))))
+        site.root.chmod(0o711)
+        try:
+            yield site
+        finally:
+            site.remove()
+
+    def folder(self, name: str) -> Path:
+        """A folder that a sandbox can be given."""
+        own_folder(self.root, 0o711)
+        return own_folder(self.root / name, 0o755, owner())
+
+    def fresh(self, name: str) -> Path:
+        if (self.root / name).exists():
+            snapshot.wipe(self.root / name)
+        return self.folder(name)
+
+    def intact(self) -> bool:
+        return all((self.root / name).is_dir() for name in snapshot.ROOTS)
+
+    def scan(self, recorded: Tree | None = None) -> Scan:
+        """The workspace, and the services' state and logs, as they are now.
+
+        With `recorded`, the scan holds the content of every file that differs from it.
+        """
+        if recorded is not None and recorded != self._tree:
+            for path in snapshot.difference(recorded, self._tree):
+                self._stamps.pop(path, None)
+        for name in snapshot.ROOTS:
+            self.folder(name)
+        try:
+            scan = Scan(self.root, self._tree, self._stamps)
+        except OSError as error:
+            raise HarnessFault(f"Could not read the workspace: {error.strerror}.") from error
+        self._unsaved |= scan.stamps != self._stamps or scan.tree != self._tree
+        self._tree, self._stamps = scan.tree, scan.stamps
+        return scan
+
+    def restore(self, wanted: Tree, fetch: Fetch) -> bool:
+        """Make the folders equal to `wanted`. Says whether they had been lost or disturbed."""
+        left = self._tree
+        try:
+            present = self.scan().tree
+        except OverLimit:
+            self.remove()
+            present = self.scan().tree
+        if present != wanted:
+            try:
+                snapshot.restore(self.root, present, wanted, fetch)
+            except OSError as error:
+                raise HarnessFault(f"Could not write the workspace: {error.strerror}.") from error
+            for path in snapshot.difference(present, wanted):
+                self._stamps.pop(path, None)
+            self._tree, self._unsaved = dict(wanted), True
+        return present != wanted and (present != left or not left)
+
+    def save(self) -> None:
+        """Keep what is known of the files, so that the next process need not read them all."""
+        if self._unsaved and self.root.exists():
+            rows = [list(self._tree), *map(list, zip(*self._tree.values(), strict=True))]
+            with suppress(OSError):
+                (self.root / "index.new").write_bytes(marshal.dumps((rows, self._stamps)))
+                (self.root / "index.new").replace(self.root / "index")
+            self._unsaved = False
+
+    def overfull(self) -> bool:
+        return snapshot.overfull(self.root)
+
+    def remove(self) -> None:
+        snapshot.wipe(self.root)
+        self._tree, self._stamps = {}, {}

@@ -1,0 +1,3 @@
+from recipes import deliver
+
+deliver(99, True)

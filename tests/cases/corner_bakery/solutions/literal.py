@@ -1,0 +1,3 @@
+from recipes import deliver
+
+deliver(-1, False)

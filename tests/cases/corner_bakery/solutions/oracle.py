@@ -1,0 +1,5 @@
+from recipes import deliver
+
+from casekit import params
+
+deliver(params()["spare"], True)
