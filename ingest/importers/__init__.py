@@ -1,0 +1,1 @@
+"""Bringing in results that were produced elsewhere."""
