@@ -26,6 +26,7 @@ from .score import Tally
 
 GOOD_PLAY = 0.85
 SHORTCUT = 0.8
+MEMORISED = "probes/memorised"
 
 
 class Finding(NamedTuple):
@@ -136,7 +137,9 @@ class _Trial:
 
     def script(self, script: str) -> Iterator[Finding]:
         journal = self.played(lambda stage: stage.solve(script))
-        uplift = _score(journal, PurePosixPath(script).stem).adjusted_uplift
+        # A memorised probe gets the reference's sign-offs: it must fail on what it knows alone.
+        name = PurePosixPath(plays.ORACLE if script.startswith(MEMORISED) else script).stem
+        uplift = _score(journal, name).adjusted_uplift
         bound = _bound(script, self.case, self.variant) if self.tested else None
         yield self.bounded(script, uplift, bound)
 
@@ -161,7 +164,7 @@ def _means(case: Case, findings: Sequence[Finding]) -> Iterator[Finding]:
     for one in findings:
         if one.value is None:
             continue
-        if one.check in limits or (one.check.startswith("probes/memorised") and one.seed != "0"):
+        if one.check in limits or (one.check.startswith(MEMORISED) and one.seed != "0"):
             values[one.check].append(one.value)
     for check, uplifts in values.items():
         mean, limit = round(statistics.fmean(uplifts), 4), limits.get(check, SHORTCUT)

@@ -15,14 +15,23 @@ def choose(kind: RouterKind) -> RouterChoice:
 
 
 def default(script: Script) -> RouterChoice:
-    return choose("patterns")
+    return choose("patterns" if script.matcher == "regex" else "local")
 
 
 def check(router: RouterChoice, instance: Instance) -> None:
     """Refuse, before a run starts, a router that could not hear this case's questions."""
-    patterns.check(instance)
+    if router.kind == "local":
+        from . import local
+
+        local.check(instance)
+    else:
+        patterns.check(instance)
 
 
 def route(journal: Journal, person: Person, question: str) -> tuple[Match, ...]:
     """A router that fails raises: nothing is charged, and no other takes its place."""
+    if journal.run.started.router.kind == "local":
+        from . import local
+
+        return local.route(person, question)
     return patterns.route(person, question)

@@ -1,0 +1,80 @@
+"""Taking a message apart into the things that it asks."""
+
+import re
+from typing import NamedTuple
+
+# A message is read as far as this many asks. People answer only four topics at once anyway.
+MAX_ASKS = 24
+# English prose seldom has this many content words in a row. A list of keywords does.
+KEYWORD_RUN = 6
+
+_GRAMMAR = """a about after again against all also am an and any anyone anything are aren't as at be
+because been before being between both but by can can't cannot could did didn't do does doesn't
+don't during each either else ever every few for from get gets got had has hasn't have haven't he
+her here him his how i i'd i'll i'm i've if in instead into is isn't it it's its just let like many
+may me might more most much must my need never no nor not now of off on once one only onto or other
+our out over per please rather really same shall she should since so some still such tell than that
+that's the their them then there there's these they they're this those through to too under unless
+until up us versus very via vs want was wasn't we we'd we'll we're we've were weren't what what's
+when where whether which while who who's whom whose why will with within without won't would yet you
+you'd you're you've your"""
+_FUNCTION_WORDS = frozenset(_GRAMMAR.split())
+_OPENER = (
+    r"(?:what|which|who|whose|when|where|why|how|whether|is|are|was|were|do|does|did|can|could"
+    r"|may|should|shall|will|would|has|have|must)\b"
+)
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|\n|\s(?=\(\w\)\s)")
+_CLAUSE_END = re.compile(rf"(?:[,;:] (?:and |or |also )?| and | also )(?={_OPENER})", re.IGNORECASE)
+_REQUEST = re.compile(
+    r"\?|\b(?:please|tell me|explain|describe|confirm|let me know|(?:walk|talk|take) me|wonder"
+    r"|i(?:'d| would) like|i (?:need|want|propose|request)|approv|sign.?off)"
+    rf"|^\W*(?:\d+\W+)?{_OPENER}",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"\w[\w'./-]*")
+
+
+class Ask(NamedTuple):
+    """One sentence that wants an answer, and the statements that go with it."""
+
+    sentence: str
+    context: str
+
+    @property
+    def clauses(self) -> list[str]:
+        """The separate questions in the sentence, if it joins several."""
+        parts = [part for part in _CLAUSE_END.split(self.sentence) if len(part.split()) >= 3]
+        return parts[:MAX_ASKS] if len(parts) > 1 else []
+
+
+def without_keywords(sentence: str) -> str:
+    """The sentence less its lists of bare keywords. Figures count as prose: they are evidence."""
+    kept, start = [], 0
+    run: list[re.Match[str]] = []
+    for word in [*_WORD.finditer(sentence), None]:
+        if word and word[0][0].isalpha() and word[0].lower().rstrip(".") not in _FUNCTION_WORDS:
+            run.append(word)
+            continue
+        if len(run) >= KEYWORD_RUN:
+            kept.append(sentence[start : run[0].start()])
+            start = run[-1].end()
+        run = []
+    return "".join([*kept, sentence[start:]])
+
+
+def asks(message: str) -> list[Ask]:
+    """Statements go with the next ask, or else the last. With no ask, each stands for itself."""
+    parts = _SENTENCE_END.split(message.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    sentences = [text for part in parts if _WORD.search(text := without_keywords(part).strip())]
+    found: list[Ask] = []
+    statements: list[str] = []
+    for sentence in sentences:
+        if _REQUEST.search(sentence):
+            found.append(Ask(sentence, " ".join(statements)))
+            statements = []
+        else:
+            statements.append(sentence)
+    if not found:
+        return [Ask(sentence, " ".join(statements)) for sentence in statements[:MAX_ASKS]]
+    found[-1] = found[-1]._replace(context=" ".join([found[-1].context, *statements]).strip())
+    return found[:MAX_ASKS]
