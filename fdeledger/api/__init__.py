@@ -1,0 +1,1 @@
+"""What all REST endpoints share: authentication, roles, idempotency keys, errors and limits."""

@@ -1,0 +1,53 @@
+"""Limits on the size and rate of requests. Rates are counted in each web process."""
+
+import threading
+import time
+
+from django.conf import settings
+from django.http import HttpRequest
+from rest_framework.exceptions import Throttled
+
+from .failures import TooLarge
+
+MAX_JSON_BYTES = 4 * 2**20
+_MAX_CALLERS = 100_000
+
+
+class Rate:
+    """A bucket for each caller, which holds a minute's allowance and refills evenly."""
+
+    def __init__(self, setting: str) -> None:
+        self._setting = setting
+        self._buckets: dict[str, tuple[float, float]] = {}
+        self._lock = threading.Lock()
+
+    def spend(self, caller: str) -> None:
+        allowance, now = getattr(settings, self._setting), time.monotonic()
+        with self._lock:
+            left, then = self._buckets.pop(caller, (allowance, now))
+            left = min(allowance, left + (now - then) * allowance / 60)
+            self._buckets[caller] = (left - (left >= 1), now)
+            if len(self._buckets) > _MAX_CALLERS:
+                del self._buckets[next(iter(self._buckets))]
+        if left < 1:
+            raise Throttled((1 - left) * 60 / allowance, f"The limit is {allowance} a minute.")
+
+
+requests = Rate("REQUESTS_A_MINUTE")
+sign_ins = Rate("SIGN_INS_A_MINUTE")
+
+
+def read_body(request: HttpRequest, limit: int = MAX_JSON_BYTES) -> bytes:
+    """A request's body. One that says it is too large is refused unread."""
+    declared = request.META.get("CONTENT_LENGTH")
+    if declared and int(declared) <= limit:
+        return request.read()
+    if not declared:  # chunked, which Django would read as empty
+        data: bytes = request.META["wsgi.input"].read(limit + 1) if _chunked(request) else b""
+        if len(data) <= limit:
+            return data
+    raise TooLarge(f"The request is larger than the limit of {limit / 2**20:g} MB.")
+
+
+def _chunked(request: HttpRequest) -> bool:
+    return "HTTP_TRANSFER_ENCODING" in request.META
