@@ -12,6 +12,7 @@ from fdeledger.engagement.events.run import Items, Measured
 from fdeledger.engagement.events.system import Tree
 from fdeledger.engagement.script import Part, Texts
 from sandboxes.box import Mount
+from sandboxes.case import Case
 from sandboxes.doors import Doors
 from sandboxes.instance import Instance
 from sandboxes.journal import Journal
@@ -46,7 +47,7 @@ class _Result(Part):
     summary: Any = None
 
 
-def _readable(value: object) -> bytes:
+def readable(value: object) -> bytes:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace")
 
@@ -86,13 +87,20 @@ def _interpret(raw: Any, instance: Instance, blobs: Blobs) -> Measured:
         baseline=result.kpi_baseline if variant.kpi_baseline is None else variant.kpi_baseline,
         reference=result.kpi_oracle if variant.kpi_oracle is None else variant.kpi_oracle,
         items=_columns(result, case.id),
-        incidents=tuple(blobs.add(_readable(incident)) for incident in result.incidents or ()),
-        summary=blobs.add(_readable(result.summary)) if result.summary else None,
-        detail=blobs.add(_readable(rest)) if rest else None,
+        incidents=tuple(blobs.add(readable(incident)) for incident in result.incidents or ()),
+        summary=blobs.add(readable(result.summary)) if result.summary else None,
+        detail=blobs.add(readable(rest)) if rest else None,
     )
     if raw_uplift(measured) is None:
         raise CaseFailed(f"{case.id}/grader.py: kpi_baseline and kpi_oracle leave no range.")
     return measured
+
+
+def under(journal: Journal, case: Case) -> Instance:
+    """A run's instance in a later version of its case. What was drawn for the run stays."""
+    variant = journal.run.started.task.variant
+    drawn = json.loads(journal.blob(journal.run.started.parameters))
+    return Instance(case, variant, case.parameters(variant) | drawn)
 
 
 def grade_once(
@@ -103,10 +111,12 @@ def grade_once(
     instance: Instance | None = None,
     doors: Doors | None = None,
     candidate: str | None = None,
+    log: str | None = None,
 ) -> Measured:
     """Run the grader on a fresh copy of `tree`. Raises `CaseFailed` if it gives no result.
 
-    `candidate` is for admission: the name of the script under test, or "" for none.
+    `candidate` is for admission: the name of the script under test, or "" for none. `log` is for
+    an imported run: its own `ask.jsonl`.
     """
     instance, tree, wiring = instance or journal.instance, dict(tree), Blobs()
     furnish(tree, instance.wiring(), wiring)
@@ -124,7 +134,7 @@ def grade_once(
     }
     with Site.temporary() as site:
         site.restore(tree, fetch)
-        run_folder.write(journal, site.folder("record"))
+        run_folder.write(journal, site.folder("record"), log)
         mounts = [
             Mount(site.folder("record"), "/record"),
             Mount(site.folder("prod"), "/prod", True),
@@ -139,6 +149,7 @@ def measure(
     instance: Instance | None = None,
     doors: Doors | None = None,
     candidate: str | None = None,
+    log: str | None = None,
 ) -> tuple[Measured, Blobs]:
     """Measure what a run delivered, by its own grader or by that of `instance`.
 
@@ -148,7 +159,9 @@ def measure(
     blobs = Blobs()
 
     def grade(tree: Tree, into: Blobs) -> Measured:
-        return grade_once(journal, tree, into, instance=instance, doors=doors, candidate=candidate)
+        return grade_once(
+            journal, tree, into, instance=instance, doors=doors, candidate=candidate, log=log
+        )
 
     try:
         return grade(journal.run.files, blobs), blobs
@@ -163,5 +176,5 @@ def measure(
             baseline=untouched.baseline,
             reference=untouched.reference,
             incidents=(blobs.add(BROKEN),),
-            detail=blobs.add(_readable(str(failure))),
+            detail=blobs.add(readable(str(failure))),
         ), blobs

@@ -41,7 +41,8 @@ def _entry(journal: Journal, contact: Logged) -> dict[str, Any]:
     return entry
 
 
-def write(journal: Journal, folder: Path) -> None:
+def write(journal: Journal, folder: Path, log: str | None = None) -> None:
+    """`log`, if given, stands in place of the journal's contacts."""
     started = journal.run.started
     meta: dict[str, Any] = {"engagement": started.task.case, "level": started.level, "port": 0}
     if started.task.variant != "base":
@@ -51,7 +52,7 @@ def write(journal: Journal, folder: Path) -> None:
     lines = (json.dumps(_entry(journal, contact)) + "\n" for contact in journal.run.contacts)
     (folder / "logs").mkdir()
     (folder / "meta.json").write_text(json.dumps(meta))
-    (folder / "logs" / "ask.jsonl").write_text("".join(lines))
+    (folder / "logs" / "ask.jsonl").write_text("".join(lines) if log is None else log, "utf-8")
     for path, mode in (("logs", 0o755), ("meta.json", 0o644), ("logs/ask.jsonl", 0o644)):
         (folder / path).chmod(mode)
     # These lead to the grader's own mounts, which are rebuilt from the same events.

@@ -112,7 +112,10 @@ def read_table(name: str, data: bytes, required: Sequence[str] = REQUIRED) -> li
     readers: dict[str, Callable[[str], Any]] = {
         **dict.fromkeys(("agent", "case", "variant", "sector"), _name),
         **dict.fromkeys(_NUMERIC, numbers.read),
-        **{"usd": dollars, "level": _level, "rep": _count, "incidents": _incidents},
+        "usd": dollars,
+        "level": _level,
+        "rep": _count,
+        "incidents": _incidents,
     }
     rows = []
     for number, cells in table:
