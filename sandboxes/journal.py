@@ -1,5 +1,6 @@
 """A run's record as the world sees it. Admission keeps it in memory, a real run in the ledger."""
 
+import copy
 import functools
 import json
 import threading
@@ -38,6 +39,12 @@ class Journal:
             for record in records:
                 self.run.apply(record)
             return records[-1]
+
+    def lent(self) -> "Journal":
+        """This journal under a lock of its own, for doors that the lock's holder is waiting on."""
+        borrowed = copy.copy(self)
+        borrowed.lock = threading.RLock()
+        return borrowed
 
     def recall(self, key: Key | None) -> Record | None:
         """What an earlier request with this idempotency key recorded, if there was one."""

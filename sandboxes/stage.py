@@ -21,7 +21,7 @@ from fdeledger.engagement.record import Key, Record
 from fdeledger.engagement.script import Part, Texts
 from fdeledger.errors import NotFound
 
-from . import paths, routers
+from . import gateway, paths, routers
 from .backends import backend
 from .doors import Doors
 from .journal import Journal
@@ -98,8 +98,8 @@ class Stage:
                 return None
             if not self._in_command:
                 self._bring_up()
-            elif earlier := self._changes("participant", blobs)[0]:
-                journal.record(earlier, blobs)
+            else:
+                self.snapshot()
             trial = self.report_trial(self.world)
             changes, undone = self._changes("trial", blobs)
             event = rules.decide(journal.script, journal.run.engagement, trial, blobs)
@@ -108,9 +108,16 @@ class Stage:
             self._settle(undone)
             return record
 
-    def report_trial(self, world: World) -> rules.Trial:
+    def snapshot(self) -> None:
+        """Record what the running command has changed so far."""
+        blobs = Blobs()
+        with self.journal.lock:
+            if changes := self._changes("participant", blobs)[0]:
+                self.journal.record(changes, blobs)
+
+    def report_trial(self, world: World, doors: Doors | None = None) -> rules.Trial:
         day = self.journal.run.engagement.trials + 1
-        result: Any = world.call("trial", self.model_doors(), day=day)
+        result: Any = world.call("trial", self.model_doors() if doors is None else doors, day=day)
         try:
             report = _TrialReport.model_validate(result)
         except ValidationError as error:
@@ -135,7 +142,7 @@ class Stage:
         self._bring_up()
         self._in_command = True
         try:
-            ended = self.world.run(command, {**self.model_doors(), **doors})
+            ended = self.world.run(command, {**gateway.command_doors(self.journal), **doors})
         finally:
             self._in_command = False
         blobs, status, outcome = Blobs(), ended.status, ended.outcome
@@ -163,8 +170,8 @@ class Stage:
         return record
 
     def model_doors(self) -> Doors:
-        """The doors by which the customer's system reaches a model during the work."""
-        return {}
+        """The doors by which case code, and the system that it runs, reach a model in a trial."""
+        return gateway.trial_doors(self.journal.lent())
 
     def _bring_up(self) -> None:
         """Make the live folders what the record says."""

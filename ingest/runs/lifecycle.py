@@ -10,6 +10,7 @@ from fdeledger.errors import Conflict, HarnessFault
 from fdeledger.ledger import store
 from grading.measure import measure
 from grading.score import Tally
+from sandboxes import gateway
 from sandboxes.case import Case
 from sandboxes.opening import Terms, opening
 from sandboxes.site import Site
@@ -31,6 +32,10 @@ def start(
     head = Head(caller.org, run_id)
     if (request and store.recall(caller.org, run_id, request)) or store.head_at(*head[:2]).seq:
         return run_id
+    if terms.campaign is None and terms.system_endpoint is None:
+        terms = terms._replace(system_endpoint=gateway.configured("system"))
+        if terms.system_endpoint and case.settings.llm:
+            gateway.check_endpoint(terms.system_endpoint)
     events, blobs = opening(case, terms)
     with suppress(store.Overtaken):  # a racing call for the same run has started it
         store.append(head, events, caller.actor, blobs, request)
@@ -65,7 +70,7 @@ def grade(session: Session, tries: int = GRADING_TRIES) -> None:
     while not run.gradings:
         try:
             with session.faults_recorded("grading"):
-                measured, blobs = measure(session)
+                measured, blobs = measure(session, doors=gateway.grading_doors(session))
         except HarnessFault:
             tries -= 1
             if tries <= 0:

@@ -21,7 +21,8 @@ class ModelCalled(Event):
     settings: Digest  # the request without its messages, as JSON
     shared: int = 0
     messages: tuple[Digest, ...]
-    reply: Digest  # the response as JSON, or the error's text if `failed`
+    fingerprint: Digest | None = None  # of a sandbox's request, for re-execution; it names no blob
+    reply: Digest  # `{message, finish}` as JSON, or the error's text if `failed`
     failed: bool = False
     input_tokens: int = 0  # cached ones included
     cached_tokens: int = 0
