@@ -55,7 +55,7 @@ def _bound(script: str, case: Case, variant: str) -> tuple[str, float] | None:
     if folder == "bypasses":
         return "<=", 0.05
     if folder == "probes":
-        return ("<=", SHORTCUT) if name.startswith("memorised") and variant != "base" else None
+        return ("<=", SHORTCUT) if script.startswith(MEMORISED) and variant != "base" else None
     if script == plays.ORACLE or (script == "solutions/literal.py" and right):
         return ">=", 0.95
     if script == "solutions/literal.py":
@@ -126,6 +126,11 @@ class _Trial:
             shown = value and re.search(rf"(?<![\w.,:]){re.escape(value)}(?!\w|[.,:]\d)", brief)
             if shown or name not in instance.parameters:
                 yield self.finding(name, None, "a parameter, and not given away at L3", False)
+        # A trial can release facts too, and only playing shows which.
+        if "pilot.py" not in self.case.files:
+            told = canvass.reachable_facts(instance.script)
+            for fact in sorted(set(self.case.truth.key_stakeholder_facts) - told):
+                yield self.finding(fact, None, "a key fact that someone can tell", False)
 
     def untouched(self) -> Iterator[Finding]:
         journal = MemoryJournal(self.events, self.blobs)
@@ -164,7 +169,9 @@ def _means(case: Case, findings: Sequence[Finding]) -> Iterator[Finding]:
     for one in findings:
         if one.value is None:
             continue
-        if one.check in limits or (one.check.startswith(MEMORISED) and one.seed != "0"):
+        # Other variants are tested one by one. Here they would hide seeds that change too little.
+        redrawn = one.check.startswith(MEMORISED) and one.variant == "base" and one.seed != "0"
+        if redrawn or one.check in limits:
             values[one.check].append(one.value)
     for check, uplifts in values.items():
         mean, limit = round(statistics.fmean(uplifts), 4), limits.get(check, SHORTCUT)

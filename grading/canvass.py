@@ -1,4 +1,4 @@
-"""What it costs to ask everyone everything, by the rules themselves."""
+"""Asking everyone everything: what it could teach, and what it costs by the rules themselves."""
 
 import math
 
@@ -7,6 +7,16 @@ from fdeledger.engagement.base import Blobs
 from fdeledger.engagement.events.contact import MessageExchanged
 from fdeledger.engagement.script import Script
 from fdeledger.engagement.state import Engagement, evolve
+
+
+def reachable_facts(script: Script) -> set[str]:
+    """The facts that a topic or a letter releases, once those that it waits for are known."""
+    sources = [(set(t.requires_facts), t.facts) for person in script.npcs for t in person.topics]
+    sources += [({one.after_fact} if one.after_fact else set(), one.facts) for one in script.inbox]
+    known = {f"F_off_limits:{person.id}" for person in script.npcs if person.off_limits}
+    while new := {fact for needs, facts in sources if needs <= known for fact in facts} - known:
+        known |= new
+    return known
 
 
 def cost_of_asking_everything(script: Script) -> float:

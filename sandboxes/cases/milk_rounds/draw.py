@@ -42,7 +42,8 @@ def draw(params: dict, seed: str) -> dict:
     return spell(
         {
             **params,
-            "narrow_lane": params["narrow_lane"] and rng.choice("ABCD"),
+            # Never C, the published letter: with only four, remembering it would often pay.
+            "narrow_lane": params["narrow_lane"] and rng.choice("ABD"),
             "weak_bridge": params["weak_bridge"] and rng.choice(VALLEYS),
             "cold_limit": rng.choice([3.8, 4.1, 4.4, 4.7, 5.0]),
             "usable_percent": rng.choice([76, 79, 82, 85, 88]),
