@@ -3,14 +3,15 @@
 Callers reach a blob only by a digest that they found in a stream which they may read.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
 
-from ..database import connection
+from ..database import connection, owner_url
 from ..engagement.base import digest
-from ..errors import NotFound, Tampered
+from ..errors import Forbidden, NotFound, Tampered
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -55,6 +56,18 @@ def put(org: str, blobs: Mapping[str, bytes], database: Connection) -> None:
         )
 
 
+def _checked(database: Connection, org: str, batch: list[str]) -> Iterator[tuple[str, bytes]]:
+    rows = database.execute(
+        "SELECT digest, data FROM ledger_blob WHERE org = %s AND digest = ANY(%b::text[])",
+        [org, batch],
+        binary=True,
+    )
+    for name, data in rows.fetchall():
+        if digest(data) != name:
+            raise Tampered(f"Blob {name} does not match its digest.")
+        yield name, data
+
+
 def each(
     org: str, digests: Iterable[str], using: Connection | None = None
 ) -> Iterator[tuple[str, bytes]]:
@@ -62,15 +75,7 @@ def each(
     database, wanted = using or connection(), list(set(digests))
     few = len(wanted) <= 4
     for batch in [wanted] if few else _batches(sizes(org, wanted, database).items()):
-        rows = database.execute(
-            "SELECT digest, data FROM ledger_blob WHERE org = %s AND digest = ANY(%b::text[])",
-            [org, batch],
-            binary=True,
-        )
-        for name, data in rows.fetchall():
-            if digest(data) != name:
-                raise Tampered(f"Blob {name} does not match its digest.")
-            yield name, data
+        yield from _checked(database, org, batch)
 
 
 def get(org: str, name: str, using: Connection | None = None) -> bytes:
@@ -82,3 +87,39 @@ def get(org: str, name: str, using: Connection | None = None) -> bytes:
 def text(org: str, name: str) -> str:
     """A blob for people to read, or a word on why it is not there."""
     return next((data.decode(errors="replace") for _, data in each(org, [name])), "[erased]")
+
+
+def in_order(org: str, digests: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
+    """Each of these blobs in turn, with None for one that is not stored."""
+    known = sizes(org, digests) if digests else {}
+    for batch in _batches((name, known.get(name, 0)) for name in digests):
+        found = dict(_checked(connection(), org, batch))
+        yield from ((name, found.get(name)) for name in batch)
+
+
+@contextmanager
+def _as_owner() -> Iterator[Connection]:
+    with psycopg.connect(owner_url()) as owner:
+        owns = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = %s::regclass"
+        if owner.execute(owns, ["ledger_blob"]).fetchone() != (True,):
+            raise Forbidden("Only the tables' owner can erase. Set DATABASE_OWNER_URL.")
+        yield owner
+
+
+def check_can_erase() -> None:
+    """Refuse now, so that no erasure is recorded which cannot then be carried out."""
+    with _as_owner():
+        pass
+
+
+def erase(org: str, name: str) -> bool:
+    """Remove a blob, as the tables' owner. Says whether it was there.
+
+    Record the act first: `verify` fails on a blob that is missing with no event to say why.
+    """
+    with _as_owner() as owner:
+        # One transaction, so that no other connection ever finds the trigger off.
+        owner.execute("ALTER TABLE ledger_blob DISABLE TRIGGER immutable")
+        gone = owner.execute("DELETE FROM ledger_blob WHERE org = %s AND digest = %s", [org, name])
+        owner.execute("ALTER TABLE ledger_blob ENABLE TRIGGER immutable")
+        return bool(gone.rowcount)

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from ..database import connection
 
+Consumer = Literal["seal", "project"]
+
 
 class Milestone(NamedTuple):
     org: str
@@ -11,9 +13,7 @@ class Milestone(NamedTuple):
     seq: int
 
 
-def take(
-    consumer: Literal["seal", "project"], org: str | None = None, limit: int = 1000
-) -> list[Milestone]:
+def take(consumer: Consumer, org: str | None = None, limit: int = 1000) -> list[Milestone]:
     """Remove pending milestones and return them, each stream's in order.
 
     Call it in the transaction that acts on them: if that fails, they are pending again.
@@ -27,3 +27,11 @@ def take(
         {"consumer": consumer, "org": org, "limit": limit},
     )
     return sorted(Milestone(*row) for row in rows)
+
+
+def waiting(consumer: Consumer, org: str) -> set[Milestone]:
+    rows = connection().execute(
+        "SELECT org, stream, seq FROM ledger_outbox WHERE consumer = %s AND org = %s",
+        [consumer, org],
+    )
+    return set(map(Milestone._make, rows))
