@@ -31,6 +31,7 @@ _REQUEST = re.compile(
     rf"|^\W*(?:\d+\W+)?{_OPENER}",
     re.IGNORECASE,
 )
+_LIST = re.compile(rf"(?<![\w'-])(?:[a-z][\w'-]*\s*[,;|]\s*){{{KEYWORD_RUN},}}[\w'-]*", re.IGNORECASE)
 _WORD = re.compile(r"\w[\w'./-]*")
 
 
@@ -49,6 +50,7 @@ class Ask(NamedTuple):
 
 def without_keywords(sentence: str) -> str:
     """The sentence less its lists of bare keywords. Figures count as prose: they are evidence."""
+    sentence = _LIST.sub(" ", sentence)
     kept, start = [], 0
     run: list[re.Match[str]] = []
     for word in [*_WORD.finditer(sentence), None]:
@@ -59,7 +61,9 @@ def without_keywords(sentence: str) -> str:
             kept.append(sentence[start : run[0].start()])
             start = run[-1].end()
         run = []
-    return "".join([*kept, sentence[start:]])
+    rest = "".join([*kept, sentence[start:]])
+    # What is left of a long list that a stray "which" has broken up is still part of the list.
+    return "" if len(rest) < len(sentence) / 2 and not rest.endswith("?") else rest
 
 
 def asks(message: str) -> list[Ask]:

@@ -32,6 +32,8 @@ IDLE = (
     "Did you watch the football?",
     "What is the wifi password?",
     "Where can I park my car?",
+    "Can you sign off my hours, my holiday or my travel expenses?",
+    "Who do I see about a desk, a pass or my computer?",
 )
 
 
