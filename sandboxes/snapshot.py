@@ -4,6 +4,7 @@ A participant may be running while its folder is read. So every step goes throug
 and follows no link.
 """
 
+import errno
 import os
 import stat
 import subprocess
@@ -25,10 +26,12 @@ MAX_ENTRIES = 50_000
 MAX_TOTAL_BYTES = 512 * 2**20
 MAX_FILE_BYTES = 128 * 2**20
 MAX_DEPTH = 64
-MAX_PATH_CHARACTERS = 1000
+MAX_PATH_BYTES = 1000
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+# What reading an entry gives if a running command has just removed or replaced it.
+_REPLACED = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.EINVAL, errno.ENXIO}
 # A file's times move in ticks, so one this fresh could change again without showing it.
 _TICK_NS = 20_000_000
 
@@ -47,9 +50,9 @@ def check_limits(entries: int, total_bytes: int, file_bytes: int, path: str) -> 
         raise OverLimit(f"A workspace may hold {MAX_TOTAL_BYTES // 2**20} MB at most.")
     if file_bytes > MAX_FILE_BYTES:
         raise OverLimit(f"A file may hold {MAX_FILE_BYTES // 2**20} MB at most.")
-    if len(path) > MAX_PATH_CHARACTERS or path.count("/") > MAX_DEPTH:
+    if len(path.encode()) > MAX_PATH_BYTES or path.count("/") > MAX_DEPTH:
         raise OverLimit(
-            f"A path may be {MAX_DEPTH} folders deep and {MAX_PATH_CHARACTERS} characters long."
+            f"A path may be {MAX_DEPTH} folders deep and {MAX_PATH_BYTES} bytes long."
         )
 
 
@@ -107,8 +110,9 @@ class Scan:
                     else:
                         check_limits(len(self.tree) + 1, self._bytes, found.st_size, inner)
                         self._read(folder, child, inner, found)
-                except (FileNotFoundError, NotADirectoryError):
-                    continue  # a running command removed or replaced it
+                except OSError as error:
+                    if error.errno not in _REPLACED:
+                        raise
             check_limits(len(self.tree), self._bytes, 0, path)
         finally:
             os.close(folder)
@@ -156,8 +160,9 @@ def check_tree(tree: Tree, paths: Changes) -> None:
             or not (len(parts) == 2 or (parent and parent.kind == "folder"))
         ):
             raise Invalid(f"The recorded path {path[:200]!r} is not inside a recorded folder.")
-        check_limits(len(tree), 0, tree[path].size, path)
-    check_limits(0, sum(entry.size for entry in tree.values()), 0, "")
+        check_limits(0, 0, tree[path].size, path)
+    # Grading adds a few files, and a workspace filled to the brim must not escape it by that.
+    check_limits(len(tree) // 2, sum(entry.size for entry in tree.values()) // 2, 0, "")
 
 
 def restore(root: Path, present: Tree, wanted: Tree, fetch: Fetch) -> None:
