@@ -40,6 +40,7 @@ lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --no-namespace-packages sandboxes/inside/*.py
 	$(BIN)/lint-imports
 
 bench: install-dev

@@ -134,4 +134,5 @@ def replay(records: Iterable[Record], what_if: Policy | None = None) -> Iterator
             continue
         policy = tally.started.policy if first and tally.started else event.policy
         first = False
-        yield Replayed(record.seq, event, tally.score(policy), what_if and tally.score(what_if))
+        other = tally.score(what_if) if what_if else None
+        yield Replayed(record.seq, event, tally.score(policy), other)

@@ -74,7 +74,7 @@ def opening(case: Case, terms: Terms) -> tuple[list[Event], Blobs]:
     routers.check(router, instance)
     world, blobs = build(instance, terms.level)
     blobs.update(case.blobs)
-    pinned = terms._asdict() | {"router": router}
+    pinned = terms._replace(router=router)._asdict()
     started = RunStarted(
         task=case.task(pinned.pop("variant")),
         parameters=blobs.add(json.dumps(instance.parameters)),

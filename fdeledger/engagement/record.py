@@ -6,7 +6,7 @@ import operator
 import pkgutil
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import SchemaValidator, core_schema, to_json
@@ -70,7 +70,7 @@ def event_types() -> dict[str, type[Event]]:
 @functools.cache
 def _body_validator() -> SchemaValidator:
     union = functools.reduce(operator.or_, event_types().values())
-    any_event: TypeAdapter[Event] = TypeAdapter(Annotated[union, Field(discriminator="type")])
+    tagged: Any = Annotated[union, Field(discriminator="type")]
     text, field = core_schema.str_schema(), core_schema.typed_dict_field
     optional = core_schema.nullable_schema(text)
     body = {
@@ -81,7 +81,7 @@ def _body_validator() -> SchemaValidator:
         "at": field(text),
         "key": field(optional),
         "request": field(optional),
-        "event": field(any_event.core_schema),
+        "event": field(TypeAdapter(tagged).core_schema),
     }
     return SchemaValidator(core_schema.typed_dict_schema(body, extra_behavior="forbid"))
 

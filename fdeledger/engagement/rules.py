@@ -103,7 +103,8 @@ def _ask(script: Script, state: Engagement, ask: Ask, blobs: Blobs) -> MessageEx
             to=person.id, question=question, answer=answer, outcome="refused", seconds=seconds
         )
 
-    topics, facts, withheld, lines = [], [], [], []
+    topics, facts, lines = [], [], []
+    withheld: list[str] = []
     if person.off_limits:
         topics.append("off_limits")
         facts.append(f"F_off_limits:{person.id}")
