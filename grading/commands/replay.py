@@ -1,6 +1,7 @@
 """Recomputing scores from the events."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,17 @@ from fdeledger import documents, terminal
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.terms import Policy
 from fdeledger.errors import Tampered
-from fdeledger.ledger import store
+from fdeledger.ledger import blobs, store
 from fdeledger.terminal import emit, json_option
 
 from .. import score
+
+_VERDICTS = {
+    "reproduced": "Reproduced",
+    "differs": "DIFFERS",
+    "not_reproducible": "Not reproducible",
+    "unavailable": "Cannot be re-executed",
+}
 
 
 def read_policy(path: Path) -> Policy:
@@ -40,7 +48,33 @@ def _replayed(org: str, run: str, what_if: Policy | None) -> dict[str, Any]:
     }
 
 
+def _executed(org: str, result: dict[str, Any]) -> dict[str, Any]:
+    from ..reexecute import Reexecution, reexecute
+
+    try:
+        found = reexecute(store.read(org, result["run"]), partial(blobs.each, org))
+    except Tampered as error:
+        found = Reexecution("differs", detail=str(error))
+    agrees = result["agrees"] and found.verdict != "differs"
+    return result | {"agrees": agrees, "execution": found._asdict()}
+
+
+def _execution(found: dict[str, Any]) -> str:
+    place = f" at event {found['seq']}" if found["seq"] else ""
+    place += f", field {found['field']}" if found["field"] else ""
+    words = (f"{_VERDICTS[found['verdict']]}{place}.", found["detail"], found["environment"])
+    return " ".join(filter(None, words))
+
+
 def _line(result: dict[str, Any]) -> str:
+    if "execution" not in result:
+        return _score_line(result)
+    if "problem" not in result and not result["agrees"]:
+        return f"{result['run']}  {_execution(result['execution'])}"
+    return f"{_score_line(result)}. {_execution(result['execution'])}"
+
+
+def _score_line(result: dict[str, Any]) -> str:
     if not result["agrees"]:
         return f"{result['run']}  DIFFERS: {result['problem']}"
     if result["score"] is None:
@@ -54,15 +88,24 @@ def _line(result: dict[str, Any]) -> str:
 @click.command()
 @click.argument("runs", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every run in the ledger.")
+@click.option("--execute", is_flag=True, help="Also repeat each run in a sandbox.")
 @click.option("--policy", type=click.Path(path_type=Path), help="Also score under this policy.")
 @json_option
-def replay(runs: tuple[str, ...], everything: bool, policy: Path | None) -> None:
-    """Recompute scores from the events alone. Exits 1 if one differs from its record."""
+def replay(runs: tuple[str, ...], everything: bool, execute: bool, policy: Path | None) -> None:
+    """Recompute scores from the events alone.
+
+    Exits 1 if a result differs from its record, and 2 if --execute could not repeat a run.
+    """
     if bool(runs) == everything:
         raise click.UsageError("Name the runs to replay, or give --all.")
     what_if = read_policy(policy) if policy else None
     org = terminal.organisation()
     named = [store.resolve(org, "run", run, RunStarted) for run in runs]
     results = [_replayed(org, run, what_if) for run in named or store.streams(org, RunStarted)]
+    if execute:
+        results = [_executed(org, result) for result in results]
     emit(results, "\n".join(map(_line, results)) or "There are no runs yet.")
-    sys.exit(0 if all(result["agrees"] for result in results) else 1)
+    if not all(result["agrees"] for result in results):
+        sys.exit(1)
+    if execute and any(result["execution"]["verdict"] != "reproduced" for result in results):
+        sys.exit(2)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from fdeledger import terminal
+from fdeledger.ledger import sealing
 from fdeledger.terminal import emit, json_option
 from sandboxes.case import open_case
 
@@ -64,4 +65,5 @@ def import_results(
         with path.open("rb") as file:
             source = file if file.seekable() else io.BytesIO(file.read(sheets.MAX_TABLE_BYTES + 1))
             imported = service.import_file(caller, path.name, source, opened, keys, agent)
+    sealing.seal_pending(caller.org)
     emit(imported, _text(imported))
