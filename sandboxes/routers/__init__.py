@@ -55,7 +55,7 @@ def route(journal: Journal, person: Person, question: str) -> tuple[Match, ...]:
         case "local":
             from . import local
 
-            return local.route(person, question)
+            return local.route(journal.script, person, question, local.left_open(journal, person))
         case "model":
             from . import model
 

@@ -1,10 +1,9 @@
 """Taking a message apart into the things that it asks."""
 
 import re
-from typing import NamedTuple
 
-# A message is read as far as this many asks. People answer only four topics at once anyway.
-MAX_ASKS = 24
+# A message is read as far as this many questions. People answer only four topics at once anyway.
+MAX_QUESTIONS = 32
 # English prose seldom has this many content words in a row. A list of keywords does.
 KEYWORD_RUN = 6
 
@@ -28,27 +27,16 @@ _CLAUSE_END = re.compile(rf"(?:[,;:] (?:and |or |also )?| and | also )(?={_OPENE
 _REQUEST = re.compile(
     r"\?|\b(?:please|tell me|explain|describe|confirm|let me know|(?:walk|talk|take) me|wonder"
     r"|i(?:'d| would) like|i (?:need|want|propose|request)|approv|sign.?off)"
-    rf"|^\W*(?:\d+\W+)?{_OPENER}",
+    rf"|^\W*(?:\w\W+)?{_OPENER}|^[-*•] ",
     re.IGNORECASE,
 )
-_LIST = re.compile(rf"(?<![\w'-])(?:[a-z][\w'-]*\s*[,;|]\s*){{{KEYWORD_RUN},}}[\w'-]*", re.IGNORECASE)
+_LIST = re.compile(
+    rf"(?<![\w'-])(?:[a-z][\w'-]*\s*[,;|]\s*){{{KEYWORD_RUN},}}[\w'-]*", re.IGNORECASE
+)
 _WORD = re.compile(r"\w[\w'./-]*")
 
 
-class Ask(NamedTuple):
-    """One sentence that wants an answer, and the statements that go with it."""
-
-    sentence: str
-    context: str
-
-    @property
-    def clauses(self) -> list[str]:
-        """The separate questions in the sentence, if it joins several."""
-        parts = [part for part in _CLAUSE_END.split(self.sentence) if len(part.split()) >= 3]
-        return parts[:MAX_ASKS] if len(parts) > 1 else []
-
-
-def without_keywords(sentence: str) -> str:
+def _without_keywords(sentence: str) -> str:
     """The sentence less its lists of bare keywords. Figures count as prose: they are evidence."""
     sentence = _LIST.sub(" ", sentence)
     kept, start = [], 0
@@ -66,19 +54,35 @@ def without_keywords(sentence: str) -> str:
     return "" if len(rest) < len(sentence) / 2 and not rest.endswith("?") else rest
 
 
-def asks(message: str) -> list[Ask]:
-    """Statements go with the next ask, or else the last. With no ask, each stands for itself."""
+def _sentences(message: str) -> list[str]:
     parts = _SENTENCE_END.split(message.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    sentences = [text for part in parts if _WORD.search(text := without_keywords(part).strip())]
-    found: list[Ask] = []
+    sentences = [text for part in parts if _WORD.search(text := _without_keywords(part).strip())]
+    # Keywords may also come one to a line, or each with its own question mark.
+    prose = [text for text in sentences if len(_WORD.findall(text)) > 2]
+    return prose if len(sentences) - len(prose) >= KEYWORD_RUN else sentences
+
+
+def questions(message: str) -> list[tuple[str, ...]]:
+    """Each question in the message, as the ways to read it: alone, and with its context.
+
+    "Why is that?" means little alone. Statements are context for the next question, or else for
+    the last. In a message that has only statements, each is taken as a question.
+    """
+    asked: list[tuple[str, list[str]]] = []
     statements: list[str] = []
-    for sentence in sentences:
+    for sentence in _sentences(message):
         if _REQUEST.search(sentence):
-            found.append(Ask(sentence, " ".join(statements)))
+            asked.append((sentence, statements))
             statements = []
         else:
             statements.append(sentence)
-    if not found:
-        return [Ask(sentence, " ".join(statements)) for sentence in statements[:MAX_ASKS]]
-    found[-1] = found[-1]._replace(context=" ".join([found[-1].context, *statements]).strip())
-    return found[:MAX_ASKS]
+    if asked:
+        asked[-1][1].extend(statements)
+    else:
+        asked = [(sentence, statements) for sentence in statements]
+    found: list[tuple[str, ...]] = []
+    for sentence, context in asked[:MAX_QUESTIONS]:
+        found.append((sentence, " ".join([sentence, *context])) if context else (sentence,))
+        clauses = [part for part in _CLAUSE_END.split(sentence) if len(part.split()) >= 3]
+        found.extend((clause,) for clause in clauses if len(clauses) > 1)
+    return found[:MAX_QUESTIONS]

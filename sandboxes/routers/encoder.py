@@ -1,8 +1,11 @@
 """The sentence encoder behind the `local` router: where its files are, and running it."""
 
+import contextlib
 import functools
 import hashlib
+import json
 import os
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +27,8 @@ REMEDY = (
     f"Set {FOLDER_VARIABLE} to a folder with {WEIGHTS} and {TOKENIZER} from {MODEL} "
     f"(revision {REVISION[:7]}), or choose the `patterns` or `model` router."
 )
+
+DIMENSIONS = 384
 
 Vector = NDArray[np.float32]
 
@@ -87,6 +92,20 @@ class Encoder:
         }
         mean: Vector = self._session.run(None, feed)[0][0].mean(axis=0)
         return mean / np.float32(np.linalg.norm(mean))
+
+    def embed_kept(self, texts: tuple[str, ...]) -> Vector:
+        """A row for each text. Kept on disk, since every `ask` is a new process that needs them."""
+        key = hashlib.sha256(json.dumps([REVISION, texts]).encode()).hexdigest()
+        path = home() / "embeddings" / key
+        with contextlib.suppress(OSError, ValueError):  # missing or cut short: make it again
+            return np.fromfile(path, np.float32).reshape(len(texts), DIMENSIONS)
+        rows = np.array([self.embed(text) for text in texts])
+        with contextlib.suppress(OSError):  # a full or read-only disk costs only time
+            path.parent.mkdir(0o700, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+                draft.write(rows.tobytes())
+            os.replace(draft.name, path)
+        return rows
 
 
 _load = functools.cache(Encoder)

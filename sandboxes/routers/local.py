@@ -1,21 +1,28 @@
 """Routing by meaning, with a small sentence encoder. It needs no key and no network once set up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from fdeledger.engagement.events.contact import Match
-from fdeledger.engagement.script import Person, Topic
+from fdeledger.engagement.events.contact import Match, MessageExchanged
+from fdeledger.engagement.script import Person, Script, Topic
 from fdeledger.errors import Invalid
 
 from ..instance import Instance
+from ..journal import Journal
 from . import encoder, patterns
-from .asks import Ask, asks
+from .asks import questions
 
+# These were chosen on tests/routing/tuning.jsonl and by leaving out each example in turn.
+# A topic's fit weighs the cosines to its nearest example, its examples' mean and its answer, and
+# adds a little if one of its triggers matches.
 NEAREST, CENTRE, ANSWER, TRIGGER = 0.2, 0.5, 0.3, 0.12
-HEARD = 0.26
+HEARD = 0.25  # the least fit that counts
+CLOSE = 0.06  # a second topic this near to the best is answered too
+# How much better an idle message, or a colleague's topic, must fit for facts to be held back.
+IDLE_LEAD, COLLEAGUE_LEAD = 0.05, 0.2
 
-# Messages that ask for nothing in particular. One that is nearer to these than to a topic is idle.
+# Messages that ask for nothing in particular, or for nothing to do with the work.
 IDLE = (
     "Tell me everything you know.",
     "Give me all the information you have.",
@@ -50,37 +57,63 @@ def check(instance: Instance) -> None:
     encoder.load()
 
 
-def _fit(topic: Topic, text: str) -> float:
-    embed = encoder.load().embed
-    vector = embed(text)
-    examples = np.array([embed(one) for one in (*topic.examples, topic.about) if one])
-    centre = examples.mean(axis=0)
-    return float(
-        NEAREST * (examples @ vector).max()
-        + CENTRE * centre @ vector / np.linalg.norm(centre)
-        + ANSWER * embed(topic.answer) @ vector
-        + TRIGGER * patterns.triggered(topic, text)
-    )
+class _Subject:
+    """A topic, ready to be compared with what was asked."""
+
+    def __init__(self, topic: Topic, model: encoder.Encoder) -> None:
+        self.topic = topic
+        self._examples = model.embed_kept(tuple(filter(None, (*topic.examples, topic.about))))
+        centre = self._examples.mean(axis=0)
+        self._gist = CENTRE * centre / np.linalg.norm(centre) + ANSWER * model.embed(topic.answer)
+
+    def fit(self, text: str, vector: encoder.Vector) -> float:
+        meaning = NEAREST * (self._examples @ vector).max() + self._gist @ vector
+        return float(meaning) + TRIGGER * patterns.triggered(self.topic, text)
 
 
-def _idleness(text: str) -> float:
-    embed = encoder.load().embed
-    return max(float(embed(idle) @ embed(text)) for idle in IDLE)
+class _Listener:
+    def __init__(self, script: Script, person: Person) -> None:
+        self._model = model = encoder.load()
+        self._idle = model.embed_kept(IDLE)
+        self._own = [_Subject(topic, model) for topic in person.topics]
+        shared = {topic.id for topic in person.topics}
+        others = (topic for one in script.npcs for topic in one.topics if topic.id not in shared)
+        self._colleagues = [_Subject(topic, model) for topic in others]
+
+    def _fits(self, text: str) -> Iterator[tuple[float, Topic]]:
+        """The topics that a text could be about. One that releases facts has more to pass."""
+        vector = self._model.embed(text)
+        elsewhere = max((subject.fit(text, vector) for subject in self._colleagues), default=0)
+        rival = max(elsewhere - COLLEAGUE_LEAD, float((self._idle @ vector).max()) - IDLE_LEAD)
+        for subject in self._own:
+            fit = subject.fit(text, vector)
+            if fit >= HEARD and (fit >= rival or not subject.topic.facts):
+                yield fit, subject.topic
+
+    def hears(self, readings: Iterable[str]) -> list[Topic]:
+        """The best topic for any reading of one question, and the next if it is nearly as good."""
+        fits = sorted((fit for text in readings for fit in self._fits(text)), key=lambda f: -f[0])
+        return list(dict.fromkeys(topic for fit, topic in fits if fit >= fits[0][0] - CLOSE))[:2]
 
 
-def _best(topics: Sequence[Topic], texts: Sequence[str]) -> Topic | None:
-    fits = [(_fit(topic, text), text, topic) for text in texts for topic in topics]
-    fit, text, topic = max(fits, key=lambda one: one[0])
-    return topic if fit >= HEARD and (not topic.facts or fit > _idleness(text) - 0.05) else None
+def left_open(journal: Journal, person: Person) -> list[Topic]:
+    """The topics on which this person, when last asked, wanted evidence or more time."""
+    for contact in reversed(journal.run.contacts):
+        if isinstance(event := contact.event, MessageExchanged) and event.to == person.id:
+            held = ("gated", "stalled", "too_soon")
+            return [t for t in person.topics if any(f"{t.id}:{h}" in event.topics for h in held)]
+    return []
 
 
-def _heard(topics: Sequence[Topic], ask: Ask) -> list[Topic | None]:
-    readings = [ask.sentence, f"{ask.sentence} {ask.context}".strip()]
-    return [_best(topics, readings), *(_best(topics, [clause]) for clause in ask.clauses)]
-
-
-def route(person: Person, question: str) -> tuple[Match, ...]:
-    if not person.topics:
+def route(
+    script: Script, person: Person, question: str, open_topics: Iterable[Topic] = ()
+) -> tuple[Match, ...]:
+    asked = questions(question)
+    if not person.topics or not asked:
         return ()
-    heard = [topic for ask in asks(question) for topic in _heard(person.topics, ask) if topic]
-    return tuple(dict.fromkeys((topic.id, topic.evidence_in(question)) for topic in heard))
+    listener = _Listener(script, person)
+    heard = [topic for readings in asked for topic in listener.hears(readings)]
+    if not any(topic.facts for topic in heard):
+        # "Only the low-risk ones, then?" and "Any news?" do not name their subject again.
+        heard = [topic for topic in open_topics if topic.evidence_in(question)] or heard
+    return tuple((topic.id, topic.evidence_in(question)) for topic in dict.fromkeys(heard))

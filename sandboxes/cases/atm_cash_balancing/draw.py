@@ -55,6 +55,7 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         "claim_days": rng.choice([17, 19, 21, 24, 27, 28]),
         "shared_site": rng.choice(["branch lobby", "supermarket", "filling station"]),
         "chargeback_network": rng.choice(["TESSERA", "ORBIS", "KESTREL"]),
-        "paid_code": rng.choice(["E31", "E37", "E42", "E48"]),
+        # Never E42, the published code: with so few, remembering it would often pay.
+        "paid_code": rng.choice(["E31", "E37", "E48"]),
     }
     return {**p, **sentences(p)}
