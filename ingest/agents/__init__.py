@@ -11,7 +11,7 @@ from sandboxes.gateway import provider
 from ..runs import lifecycle
 from ..runs.session import Session
 from . import loop, program
-from .terms import Outcome, ShouldStop, stopped
+from .terms import OVERDUE, Outcome, ShouldStop, stopped
 
 _NEEDS = {"model": "endpoint", "command": "command", "scripted": "solution"}
 _TAKES = {"command": ("endpoint", "image")}
@@ -49,8 +49,9 @@ def play(session: Session, agent: Agent, should_stop: ShouldStop = lambda: None)
     except Conflict:
         if not session.overdue:
             raise
-        outcome = Outcome("left", "The deadline passed.")
-    lifecycle.end(session, outcome.ending, note=outcome.note)
+        outcome = OVERDUE
+    ending, note = OVERDUE if session.overdue else outcome
+    lifecycle.end(session, ending, note=note)
 
 
 def _work(session: Session, agent: Agent, should_stop: ShouldStop) -> Outcome:

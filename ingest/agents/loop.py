@@ -5,7 +5,7 @@ import time
 
 from pydantic_core import from_json
 
-from sandboxes.gateway.line import Line, Prompt, Spent
+from sandboxes.gateway.line import Line, Spent
 from sandboxes.gateway.model import Completion, Json, Model, ModelError
 
 from ..runs import workspace

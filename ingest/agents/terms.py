@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from fdeledger.engagement.events.model import ModelCalled
@@ -30,6 +31,9 @@ class Outcome(NamedTuple):
     note: str | None = None
 
 
+OVERDUE = Outcome("left", "The deadline passed.")
+
+
 def allowance(session: Session) -> Allowance:
     """The run's limits. Time that it spent waiting for a new worker is not held against it."""
     run, used = session.run, 0.0
@@ -39,13 +43,15 @@ def allowance(session: Session) -> Allowance:
             match record.event:
                 case CommandRun(seconds=seconds) | ModelCalled(purpose="agent", seconds=seconds):
                     used += seconds
-    until = time.monotonic() + limits.minutes * 60 - used
-    return Allowance(limits.turns, limits.usd, limits.tokens, until)
+    left = limits.minutes * 60 - used
+    if run.started.deadline:
+        left = min(left, (run.started.deadline - datetime.now(UTC)).total_seconds())
+    return Allowance(limits.turns, limits.usd, limits.tokens, time.monotonic() + left)
 
 
 def stopped(session: Session, should_stop: ShouldStop) -> Outcome | None:
     if session.overdue:
-        return Outcome("left", "The deadline passed.")
+        return OVERDUE
     reason = should_stop()
     return Outcome("limit", reason) if reason else None
 

@@ -18,12 +18,13 @@ from .model import ModelError
 
 _KEY_NAME = re.compile(r"(?!FDELEDGER_SECRET|DJANGO_|DATABASE_|PG|REDIS_)[A-Z_][A-Z0-9_]*")
 _LIST_THEIR_MODELS = ("openai", "hosted_vllm", "openai_like", "litellm_proxy", "lm_studio")
+_SIGN_IN = ("github_copilot/", "chatgpt/")  # litellm would wait for someone to use a browser
 
 
 class Parameters(Frozen):
     """All that an endpoint's `parameters` may hold. They are recorded, so none is a secret."""
 
-    timeout: PositiveFloat = 600  # seconds for one try
+    timeout: PositiveFloat | None = None  # seconds for one try
     num_retries: NonNegativeInt | None = Field(None, le=100)
     max_tokens: PositiveInt | None = None
     temperature: float | None = None
@@ -65,6 +66,8 @@ def configured(role: Literal["router", "system"]) -> Endpoint | None:
 def check_endpoint(endpoint: Endpoint) -> None:
     """Raise `Invalid` for a wrong name, address, parameter or key. No model is called."""
     parameters(endpoint)
+    if endpoint.model.startswith(_SIGN_IN):
+        raise Invalid(f"{endpoint.model} needs a person to sign in. Use a provider with a key.")
     if endpoint.key_variable is not None and not _KEY_NAME.fullmatch(endpoint.key_variable):
         # The value is not repeated, since it may be the key itself.
         raise Invalid(

@@ -18,8 +18,9 @@ from .model import BYTES_A_TOKEN, MAX_REPLY_TOKENS, Completion, Json, Model, Mod
 
 FIRST_PAUSE_SECONDS = 1.0
 MAX_PAUSE_SECONDS = 60.0
-RETRIES = 3
-AGENT_RETRIES = 9  # about four minutes, since giving up ends the run
+# Retries, and seconds for each try. An agent gets more, since giving up ends its run.
+PATIENCE = 3, 120
+AGENT_PATIENCE = 9, 600
 
 
 class Spent(Exception):
@@ -89,9 +90,9 @@ class Line:
     ) -> None:
         self.journal, self.purpose, self.model, self.allowance = journal, purpose, model, allowance
         given = parameters(model.endpoint)
-        usual = AGENT_RETRIES if purpose == "agent" else RETRIES
-        self._retries = usual if given.num_retries is None else given.num_retries
-        self._timeout = given.timeout
+        retries, timeout = AGENT_PATIENCE if purpose == "agent" else PATIENCE
+        self._retries = retries if given.num_retries is None else given.num_retries
+        self._timeout = given.timeout or timeout
         self._fixed = given.model_dump(exclude_none=True, exclude={"timeout", "num_retries"})
         self._seen, self._spend = 0, Spend()
         self._last: ModelCalled | None = None

@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -37,6 +38,7 @@ MESSAGE_FIELDS = ("role", "content", "tool_calls", "reasoning_content", "thinkin
 def library() -> Any:
     """litellm, which takes seconds to import. Left alone it fetches prices and loads `.env`."""
     os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
+    warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", module="pydantic")
     import litellm
 
     litellm.suppress_debug_info = True
@@ -126,10 +128,11 @@ def connect(endpoint: Endpoint) -> Model:
     facts = listed(endpoint)
     prices = endpoint.prices or _listed_prices(facts)
     window = facts.get("max_input_tokens") or 2 * MAX_PROMPT_TOKENS
+    longest = facts.get("max_output_tokens")
     return Model(
         endpoint,
         functools.partial(_complete, endpoint, prices is not None),
         prices,
-        facts.get("max_output_tokens"),
+        longest and min(longest, window // 4),  # prompt and reply share the window
         min(MAX_PROMPT_TOKENS, window * 3 // 4),
     )

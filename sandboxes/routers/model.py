@@ -7,13 +7,14 @@ from pydantic import Field, StrictBool, ValidationError
 
 from fdeledger.engagement.events.contact import Match, MessageExchanged
 from fdeledger.engagement.script import Part, Person, Topic
-from fdeledger.errors import HarnessFault
+from fdeledger.errors import Conflict, HarnessFault
 
 from ..gateway import provider
-from ..gateway.line import Allowance, Line, Prompt
+from ..gateway.line import Allowance, Line, Prompt, Spent
 from ..gateway.model import Json, ModelError
 from ..journal import Journal
 
+ALLOWANCE = Allowance(calls=3000, usd=2)  # for a run
 MAX_PICKED = 6
 MAX_ON_SECOND_LOOK = 4
 EARLIER_QUESTIONS = 4
@@ -60,7 +61,7 @@ class _Hearing:
         endpoint = journal.run.started.router.endpoint
         if endpoint is None:
             raise HarnessFault("This run's router has no model. Set FDELEDGER_ROUTER_MODEL.")
-        self._line = Line(journal, "router", provider.connect(endpoint), Allowance())
+        self._line = Line(journal, "router", provider.connect(endpoint), ALLOWANCE)
         events = (contact.event for contact in journal.run.contacts)
         asked = [
             e.question for e in events if isinstance(e, MessageExchanged) and e.to == person.id
@@ -81,6 +82,10 @@ class _Hearing:
             except ModelError as error:
                 # The provider's words can quote the topics, so they stay in the recorded call.
                 raise HarnessFault(f"The router's model failed ({error.kind}).") from None
+            except Spent:
+                raise Conflict(
+                    "This run can take no more questions: too many were asked."
+                ) from None
             except ValidationError:
                 continue
         raise HarnessFault("The router's model gave no usable answer.")
