@@ -110,7 +110,9 @@ SECRET_KEY = SimpleLazyObject(_secret_key)
 
 REQUESTS_A_MINUTE = _count("FDELEDGER_REQUESTS_A_MINUTE", 6000)  # for each token or person
 SIGN_INS_A_MINUTE = 10  # for each name
+PRACTICE_RUNS_A_MINUTE = 20  # for each account
 WEB_THREADS = _count("FDELEDGER_WEB_THREADS", 32)  # each keeps a database connection
+MODEL_ADDRESSES = os.environ.get("FDELEDGER_MODEL_ADDRESSES", "").replace(",", " ").split()
 METRICS_TOKEN = os.environ.get("FDELEDGER_METRICS_TOKEN")
 
 REST_FRAMEWORK = {

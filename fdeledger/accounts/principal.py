@@ -29,6 +29,10 @@ class Principal(NamedTuple):
     def is_staff(self) -> bool:
         return self.role in STAFF
 
+    def require_beyond_one_run(self) -> None:
+        if self.run:
+            raise Forbidden(f"This token is good only for run {self.run}.")
+
     def require(self, roles: Roles) -> None:
         if self.role not in roles:
             raise Forbidden(

@@ -4,7 +4,7 @@ import functools
 import math
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
@@ -16,13 +16,15 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from ..accounts import Principal, Roles, grants
-from ..errors import Forbidden, Invalid
+from ..errors import Invalid
 from . import limits
 from .failures import Failure, describe
 
 JSON = "application/json"
 KEY_PATTERN = "[!-~]{1,200}"
+_KEY = re.compile(KEY_PATTERN)
 Handler = Callable[..., Any]
+M = TypeVar("M", bound=BaseModel)
 
 
 class Operation(NamedTuple):
@@ -36,6 +38,11 @@ class Operation(NamedTuple):
     consumes: str
     produces: tuple[str, ...]
     run_tokens: bool
+
+
+def parse(shape: type[M], data: bytes) -> M:
+    """Strictly, so that `true` is not taken for one hour. No body reads as no fields."""
+    return shape.model_validate_json(data or b"{}", strict=True)
 
 
 def operation(
@@ -62,14 +69,18 @@ def operation(
         @functools.wraps(method)
         def handle(self: ApiView, request: Request, **given: Any) -> HttpResponseBase:
             self.principal.require(roles)
-            if self.principal.run and not run_tokens:
-                raise Forbidden(f"This token is good only for run {self.principal.run}.")
+            if not run_tokens:
+                self.principal.require_beyond_one_run()
             if query:
                 given["query"] = query.model_validate(request.query_params.dict())
-            if body:
-                data = limits.read_body(request._request, max_bytes)
-                given["body"] = data if body is bytes else body.model_validate_json(data or b"{}")
-            result = method(self, **given)
+            release = limits.in_flight.take(f"{self.principal.org}/{self.principal.account}")
+            try:
+                if body:
+                    data = limits.read_body(request._request, max_bytes)
+                    given["body"] = data if body is bytes else parse(body, data)
+                result = method(self, **given)
+            finally:
+                release()
             if isinstance(result, HttpResponseBase):
                 return result
             return HttpResponse(b"" if result is None else to_json(result), JSON, code)
@@ -79,6 +90,12 @@ def operation(
         return handle
 
     return decorate
+
+
+def download(data: bytes) -> HttpResponse:
+    """Someone's bytes, in a form that no browser will run."""
+    headers = {"Content-Disposition": "attachment"}
+    return HttpResponse(data, "application/octet-stream", headers=headers)
 
 
 def failure_response(failure: Failure) -> HttpResponse:
@@ -106,7 +123,7 @@ class ApiView(APIView):
         request.META["fdeledger.principal"] = self.principal
         limits.requests.spend(self.principal.actor)
         self.key = request.META.get("HTTP_IDEMPOTENCY_KEY")
-        if self.key is not None and not re.fullmatch(KEY_PATTERN, self.key):
+        if request.method != "GET" and self.key is not None and not _KEY.fullmatch(self.key):
             raise Invalid("An Idempotency-Key is 1 to 200 ASCII characters, with no spaces.")
 
     def _authenticate(self, request: Request) -> Principal:

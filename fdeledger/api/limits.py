@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections import Counter
+from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -33,7 +35,33 @@ class Rate:
             raise Throttled((1 - left) * 60 / allowance, f"The limit is {allowance} a minute.")
 
 
+class Share:
+    """Keeps slow requests from taking more than a part of the server's threads."""
+
+    def __init__(self, what: str, parts: int) -> None:
+        self._what, self._parts = what, parts
+        self._held: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def take(self, holder: str) -> Callable[[], None]:
+        """Gives the function that hands the thread back."""
+        limit = max(1, settings.WEB_THREADS // self._parts)
+        with self._lock:
+            if self._held[holder] >= limit:
+                raise Throttled(1, f"The limit is {limit} {self._what} at once.")
+            self._held[holder] += 1
+
+        def release() -> None:
+            with self._lock:
+                self._held[holder] -= 1
+
+        return release
+
+
+in_flight = Share("requests for each account", 2)
+live_streams = Share("live streams", 4)
 requests = Rate("REQUESTS_A_MINUTE")
+practice_runs = Rate("PRACTICE_RUNS_A_MINUTE")
 sign_ins = Rate("SIGN_INS_A_MINUTE")
 
 

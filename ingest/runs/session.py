@@ -12,7 +12,7 @@ from fdeledger.engagement.base import Blobs, Event, digest
 from fdeledger.engagement.events.run import Faulted
 from fdeledger.engagement.record import Head, Key, Record
 from fdeledger.engagement.run import Run
-from fdeledger.errors import Conflict, HarnessFault
+from fdeledger.errors import Conflict, Forbidden, HarnessFault, Invalid, NotFound
 from fdeledger.ledger import blobs as blob_store
 from fdeledger.ledger import store
 from fdeledger.ledger.lease import lease
@@ -47,9 +47,17 @@ def _folded(org: str, run_id: str, using: store.Connection | None) -> Iterator[R
     else:
         for record in store.read_after(run.head, using):
             run.apply(record)
-    yield run  # after an error it is dropped, and read afresh next time
+    try:
+        yield run
+    except (Invalid, NotFound, Forbidden):
+        _keep(run)  # a refusal changes nothing; after any other error the run is read afresh
+        raise
+    _keep(run)
+
+
+def _keep(run: Run) -> None:
     with _runs_lock:
-        _runs[org, run_id] = run
+        _runs[run.head.org, run.id] = run
         if len(_runs) > _CACHED_RUNS:
             _runs.pop(list(_runs)[0], None)
 

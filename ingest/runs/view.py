@@ -3,11 +3,18 @@
 Nothing here holds a price, a fact id, a topic, the variant, the seed or a held-out result.
 """
 
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
 from fdeledger.engagement import calendar, rules
-from fdeledger.engagement.base import Frozen
-from fdeledger.engagement.events.contact import MessageExchanged
+from fdeledger.engagement.base import Frozen, Level
+from fdeledger.engagement.events.contact import MessageExchanged, TrialRun, Waited
+from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.events.system import CommandOutcome, CommandRun, Output
+from fdeledger.engagement.run import Status
 from fdeledger.engagement.script import Person
+from sandboxes import paths
 from sandboxes.journal import Journal
 
 _ENDED_BY = {
@@ -68,6 +75,81 @@ class Ran(Frozen):
     stdout: str
     stderr: str
     notice: str | None  # why it was stopped, or what was undone
+
+
+class Assignment(Frozen):
+    run: str
+    agent: str
+    case: str
+    level: Level
+    campaign: str | None
+    practice: bool
+    deadline: datetime | None
+
+
+class Overview(Assignment, Now):
+    status: Status
+    brief: str
+    trials_left: int
+    score: float | None  # None until it is graded, and while it is withheld
+    resolved: bool | None
+    score_withheld: bool
+
+
+class Step(Frozen):
+    """A past contact. `said` and `reply` are a question and its answer, or a trial's feedback."""
+
+    number: int
+    kind: Literal["question", "wait", "trial"]
+    at: str | None
+    to: str | None = None
+    said: str | None = None
+    reply: str | None = None
+    hours: float | None = None
+
+
+def assignment(run_id: str, started: RunStarted) -> Assignment:
+    return Assignment(
+        run=run_id,
+        agent=started.participant.name,
+        case=started.task.case,
+        level=started.level,
+        campaign=started.campaign,
+        practice=started.practice,
+        deadline=started.deadline,
+    )
+
+
+def overview(journal: Journal, score_is_visible: bool) -> Overview:
+    run = journal.run
+    result = run.gradings[0].scored.result if run.gradings and score_is_visible else None
+    has_trials = paths.WORKSPACE + "bin/pilot" in run.first_files
+    return Overview(
+        **vars(assignment(run.id, run.started)),
+        **vars(now(journal)),
+        status=run.status,
+        brief=journal.text(run.first_files[paths.WORKSPACE + "TASK.md"].digest),
+        trials_left=rules.trials_left(journal.script, run.engagement) if has_trials else 0,
+        score=result.score if result else None,
+        resolved=result.resolved if result else None,
+        score_withheld=not score_is_visible,
+    )
+
+
+def history(journal: Journal, after: int = 0) -> Iterator[Step]:
+    """The questions, waits and trials so far, for a participant who comes back to a run."""
+    for number, (_, _, event, before, _) in enumerate(journal.run.contacts[after:], after + 1):
+        at = calendar.label(journal.script, before)
+        match event:
+            case MessageExchanged():
+                said, reply = journal.text(event.question), journal.text(event.answer)
+                yield Step(
+                    number=number, kind="question", at=at, to=event.to, said=said, reply=reply
+                )
+            case Waited():
+                yield Step(number=number, kind="wait", at=at, hours=event.hours)
+            case TrialRun():
+                yield Step(number=number, kind="trial", at=at, reply=journal.text(event.feedback))
 
 
 def now(journal: Journal) -> Now:
