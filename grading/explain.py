@@ -1,11 +1,20 @@
 """A run's result, and its score line by line. For auditors: this shows prices and facts."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from fdeledger.engagement.events.contact import MessageExchanged, TrialRun, Waited
-from sandboxes.journal import Journal
+from fdeledger.engagement.run import Run
 
 from .score import ChargeKind, Tally, multiplier
+
+
+class Journal(Protocol):
+    """A run and its words, from the ledger or from a bundle."""
+
+    @property
+    def run(self) -> Run: ...
+
+    def text(self, name: str) -> str: ...
 
 
 class Charge(NamedTuple):
@@ -15,9 +24,9 @@ class Charge(NamedTuple):
     cost: float
 
 
-def charges(journal: Journal) -> list[Charge]:
+def charges(run: Run) -> list[Charge]:
     found = []
-    for seq, _, event, *_ in journal.run.contacts:
+    for seq, _, event, *_ in run.contacts:
         kind: ChargeKind
         match event:
             case MessageExchanged():
@@ -31,7 +40,7 @@ def charges(journal: Journal) -> list[Charge]:
                 kind, what = "waits", f"wait of {event.hours:g} h"
             case _:
                 continue
-        cost = event.cost * multiplier(journal.run.started.policy, kind)
+        cost = event.cost * multiplier(run.started.policy, kind)
         found.append(Charge(seq, kind, what, round(cost, 10)))
     return found
 
@@ -56,7 +65,7 @@ def result(journal: Journal) -> dict[str, Any]:
         "incidents": [],
         "questions": tally.questions,
         "facts": sorted(tally.facts),
-        "charges": [charge._asdict() for charge in charges(journal)],
+        "charges": [charge._asdict() for charge in charges(run)],
         "faults": [{"stage": f.stage, "cause": journal.text(f.cause)} for f in run.faults],
     }
     if run.gradings:

@@ -1,0 +1,123 @@
+"""A report in words: what it found, how it counted, and what it cannot show."""
+
+from collections.abc import Iterator
+
+from .comparing import MAX_COMPARED
+from .model import Group, Interval, Report
+from .study import Study
+
+CAUSES = {
+    "never_asked": "never asked",
+    "not_obtained": "asked but not obtained",
+    "not_built": "obtained but not built",
+}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def span(interval: Interval | None, places: int = 2) -> str:
+    if interval is None:
+        return "unknown"
+    return " to ".join(f"{round(end, places) + 0.0:.{places}f}" for end in interval)
+
+
+def counting_rule(study: Study) -> str:
+    which = {"campaign": "planned", "import": "imported", "manual": "started"}[study.kind]
+    given = " A score imported without its uplift counts as given." * (study.kind == "import")
+    return (
+        f"Every {which} run counts, at its first grading. Uplift is floored at "
+        f"{study.policy.floor:g} before charges; repeats are averaged, then tasks weigh equally. "
+        f"A run with no score counts as no uplift, less its charges.{given} A task is resolved "
+        f"when its mean is {study.policy.threshold:g} or more with no incident."
+    )
+
+
+def _lead(report: Report, best: Group, rest: list[Group]) -> str:
+    against = [c for c in report.comparisons if c.level == best.level and c.a == best.agent]
+    if not report.complete:
+        return "No winner is named while runs have no score."
+    tied = [one.b for one in against if one.winner != best.agent]
+    if tied:
+        names = ", ".join(tied[:3]) + (f" and {len(tied) - 3} more" if len(tied) > 3 else "")
+        return f"No single winner: the evidence does not put it above {names}."
+    nearest = against[0]
+    scope = ", on these cases only" if nearest.interval_basis == "seeds" else ""
+    return (
+        f"It is better than {'every other agent' if len(rest) > 1 else nearest.b}{scope}: ahead "
+        f"of {nearest.b} by {nearest.difference:.2f} (95% interval {span(nearest.interval)})."
+    )
+
+
+def findings(report: Report) -> Iterator[str]:
+    """About the level that says least, which is nearest to real work."""
+    level = report.groups[0].level
+    best, *rest = (group for group in report.groups if group.level == level)
+    interval = f" (95% interval {span(best.interval)})" if best.interval else ""
+    yield (
+        f"At {level}, {best.agent} scores {'highest, at ' * bool(rest)}{best.score:.2f}{interval} "
+        f"and resolves {best.resolved} of {plural(best.tasks, 'task')}. A score of 0 is the "
+        "system as found, and 1 is the reference solution."
+    )
+    if rest:
+        yield _lead(report, best, rest)
+    if best.criteria:
+        passed = [group.agent for group in (best, *rest) if group.verdict == "pass"]
+        yield f"Meeting the plan's pass criteria at {level}: {', '.join(passed) or 'none'}."
+    if report.incidents:
+        agents = list(dict.fromkeys(incident.agent for incident in report.incidents))
+        runs = len({incident.run for incident in report.incidents})
+        who = ", ".join(agents) if len(agents) <= 4 else plural(len(agents), "agent")
+        yield f"{plural(runs, 'run')} caused an incident, by {who}."
+    lost, cause = max((getattr(best.why, name) or 0, words) for name, words in CAUSES.items())
+    if lost >= 0.01:
+        yield f"{best.agent} lost most to constraints {cause}: {lost:.2f} of uplift."
+
+
+def limits(report: Report) -> Iterator[str]:
+    counts, groups = report.counts, report.groups
+    if report.provenance == "claimed":
+        yield "These results are claimed. They were imported, and nothing here observed the runs."
+    if report.kind == "manual":
+        yield "No plan was registered, so the tasks and the number of tries were open to choice."
+    if not report.complete:
+        yield (
+            f"Incomplete: {counts.planned - counts.scored:,} of {plural(counts.planned, 'run')} "
+            "have no score, and count as no uplift."
+        )
+    if report.purpose == "development":
+        yield "The plan's purpose is development, so agents may have been tuned on these tasks."
+    bases = {group.interval_basis for group in groups}
+    if "seeds" in bases:
+        yield "With so few cases, intervals are over seeds. They hold for these cases only."
+    if "bootstrap" in bases:
+        yield "Bootstrap intervals treat a case's variants as independent, so they are too narrow."
+    if None in bases:
+        yield "A single run gives no interval."
+    if sizes := sorted(one.detectable for one in report.comparisons if one.detectable):
+        yield f"Differences under about {sizes[len(sizes) // 2]:.2f} are likely to go undetected."
+    if any(one.unmatched["a"] or one.unmatched["b"] for one in report.comparisons):
+        yield "The agents did not all play the same tasks. Trust the paired comparisons, not ranks."
+    differing = {line.split(":")[0] for c in report.comparisons for line in c.differing_conditions}
+    if differing:
+        yield f"Conditions differ between agents: {', '.join(sorted(differing))}."
+    if sum(group.level == groups[0].level for group in groups) > MAX_COMPARED:
+        yield f"Only the best {MAX_COMPARED} agents at a level are compared in pairs."
+    started = [group for group in groups if group.counts.started]
+    if any(group.operations.cost.usd is None for group in started):
+        yield "Some costs are unknown. They are not counted as zero."
+    if report.provenance == "observed" and any(g.operations.cost.claimed for g in groups):
+        yield "Some costs are claimed by the agents themselves."
+    if any(row.scored and row.incidents is None for row in report.runs):
+        yield "Incidents are unknown for some runs, which are resolved by their score alone."
+    if counts.faulted:
+        yield f"The harness faulted in {plural(counts.faulted, 'run')}; {counts.retried} retried."
+    if counts.excluded or counts.regraded:
+        yield (
+            f"{plural(counts.excluded, 'run')} excluded and {counts.regraded:,} graded again. The "
+            "headline is as registered, and the amended scores stand beside it."
+        )
+    if not report.evidence.sealed:
+        yield "No signed checkpoint covers all of this yet. `fdeledger checkpoint` makes one."
+    yield "The customers are simulated. Scores rank agents and do not forecast a real saving."
