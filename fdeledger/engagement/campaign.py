@@ -6,7 +6,13 @@ from datetime import datetime
 from functools import cached_property
 
 from ..errors import NotFound
-from .events.campaign import CampaignAmended, CampaignClosed, CampaignRegistered, RunsExcluded
+from .events.campaign import (
+    CampaignAmended,
+    CampaignClosed,
+    CampaignRegistered,
+    RunsExcluded,
+    StartFaulted,
+)
 from .plan import Plan, Slot, slots
 from .record import Head, Record
 
@@ -20,6 +26,7 @@ class Campaign:
     deadline: datetime | None  # as amended
     campaign_usd: float | None  # as amended
     excluded: dict[str, Record] = field(default_factory=dict)  # by run
+    start_faults: dict[str, list[Record]] = field(default_factory=dict)  # by run
     closed: CampaignClosed | None = None
 
     @classmethod
@@ -53,5 +60,7 @@ class Campaign:
                 self.campaign_usd = event.campaign_usd or self.campaign_usd
             case RunsExcluded():
                 self.excluded.update(dict.fromkeys(event.runs, record))
+            case StartFaulted():
+                self.start_faults.setdefault(event.run, []).append(record)
             case CampaignClosed():
                 self.closed = event

@@ -8,6 +8,8 @@ from pydantic import AwareDatetime, PositiveFloat
 from ..base import BlobRef, Digest, Event, refs
 from ..plan import Plan
 
+Cause = Literal["done", "deadline", "budget", "closed"]
+
 
 class CampaignRegistered(Event):
     milestone = True
@@ -18,6 +20,19 @@ class CampaignRegistered(Event):
 
     def blobs(self) -> Iterator[BlobRef]:
         return refs("case", *{task.case_digest for task in self.plan.tasks})
+
+
+class StartFaulted(Event):
+    """The harness could not start a planned run, which so has no stream to hold the fault."""
+
+    milestone = True
+
+    type: Literal["campaign.start_faulted.v1"] = "campaign.start_faulted.v1"
+    run: str
+    cause: Digest
+
+    def blobs(self) -> Iterator[BlobRef]:
+        return refs("case", self.cause)  # a traceback can quote the case
 
 
 class _Reasoned(Event):
@@ -46,5 +61,5 @@ class RunsExcluded(_Reasoned):
 
 class CampaignClosed(_Reasoned):
     type: Literal["campaign.closed.v1"] = "campaign.closed.v1"
-    cause: Literal["done", "deadline", "budget", "closed"]
+    cause: Cause
     no_shows: tuple[str, ...] = ()  # planned runs that never started
