@@ -19,13 +19,17 @@ from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.record import Record, decode
 from fdeledger.engagement.run import Run
 from fdeledger.engagement.terms import AgentKind, Participant
-from fdeledger.errors import Forbidden, HarnessFault, Invalid, NotFound, unknown
+from fdeledger.errors import Conflict, Forbidden, HarnessFault, Invalid, NotFound, unknown
 from fdeledger.ledger import store
+from sandboxes import gateway
 from sandboxes.case import Case, library_case, library_ids
 from sandboxes.journal import Journal
+from sandboxes.opening import Terms
 
 from .. import own_cases
 from ..campaigns import service as campaigns
+from ..campaigns.claims import exposed
+from . import lifecycle
 from .session import Caller, Session, holding, reading
 
 log = logging.getLogger(__name__)
@@ -180,6 +184,24 @@ def practice_variants(case: Case, under_test: set[str]) -> list[str]:
     ]
 
 
+def _require_no_head_start(principal: Principal, case_id: str, level: Level) -> None:
+    """Practice must not tell more than a counted run's brief does, or escape its exposure count."""
+    for campaign in own_campaigns(principal._replace(campaign=None)):
+        for slot in () if campaign.closed else campaign.slots.values():
+            if (slot.agent.name, slot.task.case) != (principal.account, case_id):
+                continue
+            if store.head_at(principal.org, slot.run).seq:
+                with reading(principal.org, slot.run) as journal:
+                    is_open = journal.run.status == "running"
+                if is_open:
+                    raise Conflict(f"You have a counted run of {case_id} open. Submit it first.")
+            elif level < slot.level:
+                raise Conflict(
+                    f"You have yet to play {case_id} at {slot.level}, so you cannot practise it "
+                    "with a fuller brief."
+                )
+
+
 def start_practice(
     principal: Principal,
     case_id: str,
@@ -196,11 +218,19 @@ def start_practice(
         raise NotFound(f"There is no case {case_id!r} that is open for practice. List the cases.")
     if level not in case.levels:
         raise unknown(f"level of {case.id}", level, case.levels)
+    _require_no_head_start(principal, case.id, level)
     limits.practice_runs.spend(f"{principal.org}/{principal.account}")
     with _discreetly(principal):
         participant = Participant(name=principal.account, kind=kind, account=principal.account)
-        variant = secrets.choice(variants)
-        return campaigns.rehearse(caller(principal), case, participant, variant, level, key=key)
+        terms = Terms(
+            exposed(principal.org, case.id, participant),
+            secrets.choice(variants),
+            level,
+            str(secrets.randbits(128)),
+            practice=True,
+            system_endpoint=gateway.configured("system") if case.settings.llm else None,
+        )
+        return lifecycle.start(caller(principal), case, terms, key=key)
 
 
 def issue(by: Principal, wanted: grants.Wanted, key: str | None = None) -> grants.Granted:

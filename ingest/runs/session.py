@@ -41,7 +41,8 @@ def request_key(name: str | None, *request: object) -> Key | None:
 
 @contextmanager
 def _folded(org: str, run_id: str, using: store.Connection | None) -> Iterator[Run]:
-    run = _runs.pop((org, run_id), None)
+    with _runs_lock:
+        run = _runs.pop((org, run_id), None)
     if run is None:
         run = Run.fold(store.read_after(Head(org, run_id), using))
     else:
@@ -59,7 +60,7 @@ def _keep(run: Run) -> None:
     with _runs_lock:
         _runs[run.head.org, run.id] = run
         if len(_runs) > _CACHED_RUNS:
-            _runs.pop(list(_runs)[0], None)
+            del _runs[next(iter(_runs))]
 
 
 @contextmanager

@@ -1,10 +1,43 @@
-"""Tokens and in-process clients, for any test of the web service."""
+"""Tokens, clients, campaigns and a live server, for any test of the web service."""
+
+import io
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+import zipfile
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from django.test import Client
 
 from fdeledger.accounts import Principal, grants
+from fdeledger.engagement.events.cases import CaseAdded
+from fdeledger.engagement.record import Head
+from fdeledger.ledger import store
+from ingest import own_cases
+from sandboxes.case import Case
+from tests.support import FDELEDGER, TOY
 
 API = "/api/v1/"
+PLAN = """
+name = "pilot"
+purpose = "{purpose}"
+tasks = ["corner_bakery/{variant}"]
+levels = {levels}
+router = "patterns"
+{more}
+[[agents]]
+name = "acme"
+kind = "remote"
+[[agents]]
+name = "rival"
+kind = "remote"
+"""
+SOLUTION = "def plan(order):\n    return [order['loaves'] + 3, order['early']]\n"
 
 
 def grant(role, org="default", account=None, **terms):
@@ -35,3 +68,87 @@ def browser(role, org="default", account=None):
 def ok(response):
     assert response.status_code < 300, response.content
     return response.json() if response.content else None
+
+
+def refused(response, status):
+    """The message of an error, which must have this status and the one shape."""
+    assert response.status_code == status, response.content
+    assert set(response.json()["error"]) == {"code", "message"}
+    return response.json()["error"]["message"]
+
+
+def store_toy(org="default", folder=TOY):
+    """Make the small case the organisation's own, without the time that validation takes."""
+    case = Case.from_folder(folder)
+    added = CaseAdded(
+        case=case.id,
+        case_digest=case.digest,
+        title=case.settings.title,
+        sector=case.settings.sector,
+        variants=tuple(case.variants),
+        levels=tuple(case.levels),
+    )
+    store.append(Head(org, own_cases._stream(org, case.id)), [added], "test", case.blobs)
+
+
+def plan(purpose="development", variant="base", levels=("L3",), more=""):
+    return PLAN.format(purpose=purpose, variant=variant, levels=json.dumps(levels), more=more)
+
+
+def register(auditor, **terms):
+    return ok(auditor.post(f"{API}campaigns/", plan(**terms), "application/toml"))["campaign"]
+
+
+def claim(participant, campaign):
+    return ok(participant.post(f"{API}campaigns/{campaign}/claim/"))["run"]
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files:
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def eventually(check, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := check()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.1)
+    return found
+
+
+class Server(NamedTuple):
+    url: str
+    process: subprocess.Popen
+    output: Path
+    log: Path
+
+
+@contextmanager
+def serving(*options, env=None):
+    """`fdeledger serve` on a free loopback port, with the test's database."""
+    with tempfile.TemporaryDirectory() as folder:
+        output, log = Path(folder, "output"), Path(folder, "log")
+        with output.open("w") as stdout, log.open("w") as stderr:
+            process = subprocess.Popen(
+                [*FDELEDGER, "serve", "--port", "0", *options],
+                stdout=stdout,
+                stderr=stderr,
+                env={**os.environ, **(env or {})},
+            )
+        try:
+            eventually(lambda: output.read_text() or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+            url = re.search(r"Serving at (\S+)/", output.read_text())[1]
+            yield Server(url, process, output, log)
+        finally:
+            process.terminate()
+            process.wait(60)
+
+
+def call_tool(sender, name, arguments):
+    params = {"name": name, "arguments": arguments}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    return sender.post("/mcp", message, headers={"Accept": "application/json, text/event-stream"})
