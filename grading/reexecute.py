@@ -7,6 +7,7 @@ the customer and the grader did follows from those. Nothing here needs a databas
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -30,6 +31,7 @@ from sandboxes import gateway, paths
 from sandboxes.backends import backend
 from sandboxes.case import Case, Fetch
 from sandboxes.doors import Doors
+from sandboxes.instance import Instance
 from sandboxes.journal import Journal
 from sandboxes.opening import build
 from sandboxes.routers import patterns
@@ -64,6 +66,13 @@ class _Past(Journal):
         self._first = first
         self.lacked: str | None = None  # a text that a grader would have been shown
         self.read: list[str] = []  # each blob, each time that it was read
+
+    @cached_property
+    def instance(self) -> Instance:
+        """From this evidence alone, and never from a case that the process has seen before."""
+        task, drawn = self.run.started.task, self.run.started.parameters
+        case = Case.from_blobs(task.case, task.case_digest, self.fetch)
+        return Instance(case, task.variant, json.loads(self.blob(drawn)))
 
     def blob(self, name: str) -> bytes:
         self.read.append(name)

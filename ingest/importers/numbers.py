@@ -1,6 +1,7 @@
 """Numbers as spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 LARGEST = 1e12
@@ -17,7 +18,7 @@ _FORMS = {
 
 
 def _bare(text: str) -> str:
-    text = _NOISE.sub("", text).translate(_DASHES)
+    text = _NOISE.sub("", unicodedata.normalize("NFKC", text)).translate(_DASHES)
     return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text
 
 

@@ -58,7 +58,9 @@ def lines(name: str, data: bytes, lacks: Lacks) -> Iterator[Line]:
         except UnicodeDecodeError as error:
             row = data.count(b"\n", 0, error.start) + 1
             raise Invalid(f"{name}, row {row}: this is not UTF-8. Save it as CSV UTF-8.") from None
-        is_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
+        is_json = name.lower().endswith((".jsonl", ".ndjson")) or re.match(
+            r'\s*(\[\s*)?\{\s*"', text
+        )
         found = _json_lines(name, text, lacks) if is_json else _csv_lines(name, text, lacks)
     for count, line in enumerate(found, 1):
         if count > MAX_ROWS:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ HEADINGS = {
 }
 REQUIRED = ("agent", "case", "score")
 _COLUMNS = {heading: column for column, headings in HEADINGS.items() for heading in headings}
+_NAMES = ("agent", "case", "variant", "sector")
 _NUMERIC = ("score", "uplift", "adjusted_uplift", "usd")
 _UNKNOWN = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "unknown"}
 _WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0, "none": 0}
@@ -110,7 +112,7 @@ def read_table(name: str, data: bytes, required: Sequence[str] = REQUIRED) -> li
         return amount
 
     readers: dict[str, Callable[[str], Any]] = {
-        **dict.fromkeys(("agent", "case", "variant", "sector"), _name),
+        **dict.fromkeys(_NAMES, _name),
         **dict.fromkeys(_NUMERIC, numbers.read),
         "usd": dollars,
         "level": _level,
@@ -135,8 +137,24 @@ def read_table(name: str, data: bytes, required: Sequence[str] = REQUIRED) -> li
     return rows
 
 
+def _require_one_spelling(name: str, rows: Sequence[Row]) -> None:
+    """`GPT-5` and `gpt-5` would split one agent's results in two without a word."""
+    seen: dict[tuple[str, str], tuple[str, int]] = {}
+    for row in rows:
+        for column in _NAMES:
+            if text := getattr(row, column):
+                plain = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+                first, line = seen.setdefault((column, plain), (text, row.line))
+                if first != text:
+                    raise Invalid(
+                        f"{name}, row {row.line}: the {column} {text!r} is written {first!r} in "
+                        f"row {line}. Spell it one way."
+                    )
+
+
 def claims(name: str, rows: Sequence[Row]) -> list[ResultClaimed]:
     """Rows as claimed runs. Without `rep`, the rows of one task are its repeats, in order."""
+    _require_one_spelling(name, rows)
     sectors: dict[str | None, Row] = {}
     for row in rows:
         if row.sector and (first := sectors.setdefault(row.case, row)).sector != row.sector:
