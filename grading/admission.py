@@ -6,6 +6,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from fdeledger.engagement.base import Blobs, Event
 from fdeledger.engagement.events.run import Score
 from fdeledger.engagement.terms import Participant, Policy, RouterChoice
 from fdeledger.errors import FdeError
-from sandboxes import plays
+from sandboxes import gateway, plays
 from sandboxes.case import Case
 from sandboxes.journal import Journal, MemoryJournal
 from sandboxes.opening import Terms, build, opening
@@ -42,7 +43,7 @@ class Finding(NamedTuple):
 
 
 def _score(journal: Journal, candidate: str | None = None) -> Score:
-    measured = measure(journal, candidate=candidate)[0]
+    measured = measure(journal, doors=gateway.grading_doors(journal), candidate=candidate)[0]
     run = journal.run
     return Tally([run.started, *(one.event for one in run.contacts), measured]).score(Policy())
 
@@ -94,7 +95,7 @@ class _Trial:
         checks: dict[str, Callable[[], Iterator[Finding]]] = {"build": self.build}
         checks["untouched"] = self.untouched
         for folder in ("solutions", "alternates", "bypasses", "probes"):
-            checks |= {s: lambda s=s: self.script(s) for s in self.case.scripts(folder)}  # type: ignore[misc]
+            checks |= {path: partial(self.script, path) for path in self.case.scripts(folder)}
         if plays.PLAY in self.case.files:
             checks |= {"play": self.play, "asking everything": self.ask_everything}
         for name, check in checks.items():
@@ -108,6 +109,7 @@ class _Trial:
 
     def build(self) -> Iterator[Finding]:
         terms = Terms(Participant(name="admission"), self.variant, "L3", self.seed, self.router)
+        terms = terms._replace(system_endpoint=gateway.configured("system"))
         self.events, self.blobs = opening(self.case, terms)
         instance = MemoryJournal(self.events, self.blobs).instance
         for level in self.case.levels:
@@ -134,7 +136,8 @@ class _Trial:
 
     def untouched(self) -> Iterator[Finding]:
         journal = MemoryJournal(self.events, self.blobs)
-        measured = grade_once(journal, journal.run.files, Blobs(), candidate="")
+        doors = gateway.grading_doors(journal)
+        measured = grade_once(journal, journal.run.files, Blobs(), doors=doors, candidate="")
         uplift = Tally([journal.run.started, measured]).score(Policy()).adjusted_uplift
         yield self.finding(
             "untouched", uplift, "within 0.05 of 0", not self.tested or abs(uplift) < 0.05

@@ -6,6 +6,7 @@ import pytest
 
 from grading import admission
 from sandboxes.case import Case
+from tests.mock_model import MockModel, say
 from tests.support import cli
 
 MEMORISED = "from recipes import deliver\ndeliver({}, True)\n"
@@ -163,3 +164,18 @@ def test_key_facts_that_wait_for_each_other_cannot_be_reached(case_folder):
     )
 
     assert failed(case_folder) == {"F_spare", "F_night_ok"}
+
+
+@pytest.mark.slow
+def test_a_grader_that_asks_a_model_is_checked_with_the_configured_one(case_folder, monkeypatch):
+    without_candidates(case_folder)
+    with (case_folder / "grader.py").open("a") as grader:
+        grader.write(
+            "import llm\nassert llm.chat([{'role': 'user', 'content': '?'}])[0] == 'Yes'\n"
+        )
+
+    assert "FDELEDGER_SYSTEM_MODEL" in failures(case_folder)["base", "untouched"].rule
+    with MockModel(say("Yes")) as model:
+        monkeypatch.setenv("FDELEDGER_SYSTEM_MODEL", "openai/mock")
+        monkeypatch.setenv("FDELEDGER_SYSTEM_API_BASE", model.url)
+        assert failed(case_folder) == set()
