@@ -3,6 +3,7 @@ PYTHON ?= python3
 UV_VERSION := 0.14.0
 UV := .tools/bin/uv
 BIN := .venv/bin
+unexport PYTHONDONTWRITEBYTECODE
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 
 .PHONY: install demo test test-slow test-library test-browser test-docker lint bench soak
