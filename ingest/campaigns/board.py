@@ -21,7 +21,8 @@ State = Literal["waiting", "running", "grading", "fault", "scored", "limit", "le
 TRIES = 3  # of a step that faults, before it waits for a worker to be started afresh
 RETRY_AFTER = timedelta(seconds=2)
 MAX_RESUMPTIONS = 20  # so that a run which kills its worker does not do so for ever
-PLAY, GRADING, WORKER = "play", "grading", "worker"  # the stages of the faults that we count
+PLAY, GRADING, WORKER = "play", "grading", "worker"  # stages, as faults name them
+_PLAYED_BY_WORKERS = ("model", "command", "scripted")
 
 _TYPES = [
     kind.model_fields["type"].default
@@ -42,7 +43,6 @@ class Progress:
 
     seq: int = 0
     started: RunStarted | None = None
-    key: str | None = None  # the idempotency key that it was started with
     ending: Ending | None = None
     result: Score | None = None
     usd: float = 0
@@ -56,21 +56,29 @@ class Progress:
         self.seq = record.seq
         match event := record.event:
             case RunStarted():
-                self.started, self.key, self.failures = event, record.key, []
+                self.started, self.failures = event, []
             case ModelCalled() if not self.result:
                 tokens = event.input_tokens + event.output_tokens
                 self.usd += event.usd or 0
                 self.tokens += tokens
                 self.unpriced_tokens += tokens if event.usd is None else 0
+                if event.purpose == "agent" and not event.failed:
+                    self.failures = []  # the work went on
             case Faulted() if event.stage == WORKER:
                 self.resumptions += 1
-            case Faulted() if event.stage in (PLAY, GRADING):
+            case Faulted() if self._holds_up_a_worker(event):
                 self.failures.append(datetime.fromisoformat(record.at))
                 self.failed_at_seq = record.seq
             case Submitted():
                 self.ending, self.failures, self.resumptions = event.ending, [], 0
             case Scored() if not self.result:
                 self.result = event.result
+
+    def _holds_up_a_worker(self, fault: Faulted) -> bool:
+        """Those who play from outside retry for themselves, and cannot void a run by faults."""
+        if self.ending:
+            return fault.stage == GRADING
+        return self.started is not None and self.started.participant.kind in _PLAYED_BY_WORKERS
 
     @property
     def is_open(self) -> bool:

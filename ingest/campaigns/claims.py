@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 from pydantic_core import to_json
 
 from fdeledger.database import connection
+from fdeledger.engagement.base import digest
 from fdeledger.engagement.events.run import RunStarted
-from fdeledger.engagement.record import Key, decode
+from fdeledger.engagement.record import decode
 from fdeledger.engagement.terms import Participant
 from fdeledger.errors import Conflict, unknown
-from fdeledger.ledger import store
 from fdeledger.ledger.lease import lease
 
 from ..runs.session import Caller
@@ -21,6 +21,7 @@ _STARTS = """
 SELECT body, link FROM ledger_event
 WHERE seq = 1 AND org = %s AND type = %s AND position(%b IN body) > 0
 """
+_KEYED = "SELECT stream FROM ledger_event WHERE stream = ANY(%s::text[]) AND key = %s::text"
 
 
 def exposed(org: str, case_id: str, participant: Participant) -> Participant:
@@ -49,10 +50,9 @@ def claim(
     if agent_name not in claimants:
         raise unknown("remote agent or person", agent_name, claimants)
     slots = [slot for slot in campaign.slots.values() if slot.agent.name == agent_name]
-    turn = f"claim\n{campaign_id}\n{agent_name}"
     if key is not None:
-        store.recall(caller.org, turn, Key(key, ""))  # a malformed key is no fault of the harness
-    with lease(turn, steps.STARTS_SECONDS):
+        key = f"claim-{digest(ascii(key).encode())}"  # apart from the keys of the run's actions
+    with lease(f"claim\n{campaign_id}\n{agent_name}", steps.STARTS_SECONDS):
         board.refresh(slot.run for slot in slots)
         own = {
             slot.run: progress
@@ -60,9 +60,8 @@ def claim(
             if (progress := board.runs[slot.run]).started
             and progress.started.participant.account == account
         }
-        for run, progress in own.items():
-            if key is not None and progress.key == key:
-                return run
+        if earlier := connection().execute(_KEYED, [list(own), key]).fetchone():
+            return str(earlier[0])
         if board.cause_to_close():
             return None
         for run, progress in own.items():

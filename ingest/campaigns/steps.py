@@ -101,7 +101,8 @@ def _any_failure_recorded(session: Session, stage: str) -> Iterator[None]:
     except psycopg.OperationalError:
         raise  # the lease went with the connection
     except Exception as error:
-        if not any(fault.stage == stage for fault in session.run.faults[faults:]):
+        recorded = isinstance(error.__cause__, HarnessFault) and session.run.faults[faults:]
+        if not recorded:
             blobs = Blobs()
             session.record([Faulted(stage=stage, cause=_cause(error, blobs))], blobs)
 
