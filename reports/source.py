@@ -8,6 +8,7 @@ from typing import Protocol
 
 from fdeledger.engagement.base import Event
 from fdeledger.engagement.record import Record
+from fdeledger.tlog.notes import Checkpoint
 
 
 class Source(Protocol):
@@ -50,8 +51,6 @@ class LedgerSource:
         return self._blobs.each(self.org, digests)
 
     def checkpoint(self) -> tuple[str, str] | None:
-        from fdeledger.tlog.notes import Checkpoint
-
         note = self._note or self._log.latest(self.org)
         return (note, str(self._log.key_at(self.org, Checkpoint.of(note).size))) if note else None
 

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 import psycopg
 
 from ..database import connection
-from ..errors import FdeError, HarnessFault, Tampered
+from ..errors import Conflict, FdeError, HarnessFault, Tampered
 from ..tlog import merkle
 from ..tlog.leaves import HeadLeaf, KeyLeaf, handover_text, kind_of, opaque
 from ..tlog.notes import Checkpoint, Signer
@@ -24,6 +24,9 @@ from .lease import lease
 
 WAIT_SECONDS = 30
 _ALL = 2**31 - 1
+# A running sealer holds this advisory lock, shared, so that others know whether to wait for it.
+_ALIVE = 0x66_64_65_73
+_START_SECONDS = 2
 _logger = logging.getLogger(__name__)
 
 _NEW_HEADS = """
@@ -63,7 +66,7 @@ class Fork(Tampered):
     code = "fork"
 
 
-class KeyElsewhere(HarnessFault):
+class KeyElsewhere(Conflict):
     code = "no_sealer"
 
 
@@ -202,10 +205,12 @@ def keep_sealing(stop: threading.Event, every_seconds: float = 1.0) -> None:
 
     while True:
         with reported(None):
+            connection().execute("SELECT pg_advisory_lock_shared(%s)", [_ALIVE])
             for org in _due():
                 with reported(org):
                     _seal(org)
         if stop.wait(every_seconds):
+            connection().close()
             return
 
 
@@ -218,19 +223,24 @@ def checkpoint(org: str, streams: Sequence[str] | None = None, *, may_create: bo
     database.execute(_QUEUE_HEADS, {"org": org, "streams": only})
     if _is_sealer(org, may_create):
         return _seal(org)
-    # The sealer takes the whole queue at once, so these rows go together.
-    waiting = outbox.waiting("seal", org)
-    deadline, needed = time.monotonic() + WAIT_SECONDS, None
-    while time.monotonic() < deadline:
+    return _await_sealer(org)
+
+
+def _await_sealer(org: str) -> str:
+    waiting, needed, began = outbox.waiting("seal", org), None, time.monotonic()
+    while (waited := time.monotonic() - began) < WAIT_SECONDS:
         if needed is None and waiting.isdisjoint(outbox.waiting("seal", org)):
             needed = log.size(org)
         if needed is not None and (note := log.latest(org)) and Checkpoint.of(note).size >= needed:
             return note
+        nobody = connection().execute("SELECT pg_try_advisory_xact_lock(%s)", [_ALIVE])
+        if waited > _START_SECONDS and next(nobody)[0]:
+            break
         time.sleep(0.1)
     raise KeyElsewhere(
-        f"The signing key is not on this machine, and no sealer answered in {WAIT_SECONDS} "
-        "seconds. Run `fdeledger sealer` where the key is. If the key is lost, run "
-        "`fdeledger key --restart`."
+        "The signing key is not on this machine, and no sealer has answered. Run `fdeledger "
+        "sealer` where the key is, and read its log. If the key is lost, run `fdeledger key "
+        "--restart`."
     )
 
 

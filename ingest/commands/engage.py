@@ -13,7 +13,8 @@ from fdeledger import terminal
 from fdeledger.engagement.base import LEVELS, Level
 from fdeledger.engagement.events.run import Claim, RunStarted
 from fdeledger.engagement.terms import Participant, RouterKind
-from fdeledger.ledger import store
+from fdeledger.errors import FdeError, unknown
+from fdeledger.ledger import sealing, store
 from fdeledger.terminal import emit, json_option
 from grading import explain
 from sandboxes import routers
@@ -33,6 +34,14 @@ def local_caller() -> Caller:
     return Caller(terminal.organisation(), terminal.actor())
 
 
+def _seal(org: str) -> None:
+    """The run is recorded whether or not this works, so a refusal is only a warning."""
+    try:
+        sealing.seal_pending(org)
+    except FdeError as error:
+        click.echo(terminal.inert(f"Recorded, but not sealed. {error}"), err=True)
+
+
 @contextmanager
 def _session(run: str) -> Iterator[Session]:
     caller = local_caller()
@@ -43,7 +52,7 @@ def _session(run: str) -> Iterator[Session]:
 @click.command()
 @click.argument("case")
 @click.option("--variant", help="Default: the case's first.")
-@click.option("--level", type=click.Choice(LEVELS, case_sensitive=False), default="L3")
+@click.option("--level", type=str.upper, default="L3", metavar="L0|L1|L2|L3", show_default=True)
 @click.option(
     "--seed", type=click.IntRange(0), help="Default: random. 0 is the variant as written."
 )
@@ -61,6 +70,8 @@ def start(
     key: str | None,
 ) -> None:
     """Start a run of CASE: a library id or a folder."""
+    if level not in LEVELS:
+        raise unknown("level", level, LEVELS)
     opened = open_case(case)
     terms = Terms(
         Participant(name=agent),
@@ -69,7 +80,9 @@ def start(
         str(secrets.randbits(128) if seed is None else seed),
         routers.choose(router) if router else None,
     )
-    run = lifecycle.start(local_caller(), opened, terms, key=key)
+    caller = local_caller()
+    run = lifecycle.start(caller, opened, terms, key=key)
+    _seal(caller.org)
     emit({"run": run}, run)
     terminal.hint(f"Read the brief with: fdeledger exec {run[:8]} -- cat TASK.md")
 
@@ -192,5 +205,8 @@ def submit(run: str, claim: str, note: str | None, key: str | None) -> None:
     """Hand over the work and have it graded."""
     claims: dict[str, Claim] = {"done": "done", "partial": "partial", "handed-back": "handed_back"}
     with _session(run) as session:
-        lifecycle.submit(session, claims[claim], note, key)
+        try:
+            lifecycle.submit(session, claims[claim], note, key)
+        finally:
+            _seal(session.caller.org)
         emit(explain.result(session), "\n".join(explain.lines(session)))

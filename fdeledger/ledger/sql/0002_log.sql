@@ -23,6 +23,3 @@ CREATE TRIGGER immutable BEFORE UPDATE OR DELETE OR TRUNCATE ON ledger_leaf
     FOR EACH STATEMENT EXECUTE FUNCTION ledger_refuse();
 CREATE TRIGGER immutable BEFORE UPDATE OR DELETE OR TRUNCATE ON ledger_checkpoint
     FOR EACH STATEMENT EXECUTE FUNCTION ledger_refuse();
-
--- Erasures are looked up by type, across streams.
-CREATE INDEX ledger_event_erasure ON ledger_event (org) WHERE type = 'blob.erased.v1';
