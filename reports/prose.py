@@ -56,7 +56,8 @@ def findings(report: Report) -> Iterator[str]:
     best, *rest = (group for group in report.groups if group.level == level)
     interval = f" (95% interval {span(best.interval)})" if best.interval else ""
     yield (
-        f"At {level}, {best.agent} scores {'highest, at ' * bool(rest)}{best.score:.2f}{interval} "
+        f"{'As claimed at' if report.provenance == 'claimed' else 'At'} {level}, "
+        f"{best.agent} scores {'highest, at ' * bool(rest)}{best.score:.2f}{interval} "
         f"and resolves {best.resolved} of {plural(best.tasks, 'task')}. A score of 0 is the "
         "system as found, and 1 is the reference solution."
     )
@@ -94,7 +95,7 @@ def limits(report: Report) -> Iterator[str]:
     if "bootstrap" in bases:
         yield "Bootstrap intervals treat a case's variants as independent, so they are too narrow."
     if None in bases:
-        yield "A single run gives no interval."
+        yield "Where one case was played without repeats, there may be no interval."
     if sizes := sorted(one.detectable for one in report.comparisons if one.detectable):
         yield f"Differences under about {sizes[len(sizes) // 2]:.2f} are likely to go undetected."
     if any(one.unmatched["a"] or one.unmatched["b"] for one in report.comparisons):

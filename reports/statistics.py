@@ -79,13 +79,13 @@ def over_cases(sample: Sample) -> Estimate:
     return _t(centre, math.sqrt(squares * cases / (cases - 1)) / len(sample), cases - 1, "cases")
 
 
-def _over_repeats(sample: Sample) -> Estimate:
-    """Tasks are fixed and seeds are drawn. Degrees of freedom by Welch and Satterthwaite."""
-    parts = [(variance(values) / len(values), len(values) - 1) for values in sample.values()]
+def _over_seeds(centre: float, strata: Iterable[tuple[float, Sequence[float]]]) -> Estimate:
+    """Fixed strata, each a weight and its draws. Degrees of freedom by Welch and Satterthwaite."""
+    parts = [(weight**2 * variance(draws) / len(draws), len(draws) - 1) for weight, draws in strata]
     total = math.fsum(part for part, _ in parts)
     spread = math.fsum(part**2 / freedom for part, freedom in parts)
     freedom = total**2 / spread if spread else sum(freedom for _, freedom in parts)
-    return _t(mean(map(mean, sample.values())), math.sqrt(total) / len(sample), freedom, "seeds")
+    return _t(centre, math.sqrt(total), freedom, "seeds")
 
 
 def _bootstrap(means: Sequence[float]) -> Estimate:
@@ -105,12 +105,17 @@ def estimate(sample: Sample, method: Method = "clustered") -> Estimate:
     means = [mean(sample[task]) for task in sorted(sample)]
     if method == "bootstrap" and len(means) > 1:
         return _bootstrap(means)
-    cases = len({case for case, _ in sample})
-    if cases < ENOUGH_CASES and all(len(values) > 1 for values in sample.values()):
-        return _over_repeats(sample)
-    if cases == 1 and len(means) > 1:
-        # Without repeats, differences between variants count as noise: too wide, if anything.
-        return _t(mean(means), math.sqrt(variance(means) / len(means)), len(means) - 1, "seeds")
+    cases = defaultdict(list)
+    for (case, _), values in sample.items():
+        cases[case].append(mean(values))
+    if len(cases) < ENOUGH_CASES:
+        if all(len(values) > 1 for values in sample.values()):
+            return _over_seeds(mean(means), ((1 / len(means), one) for one in sample.values()))
+        # Without repeats, a case's variants stand in for its seeds: too wide, if anything.
+        # Variants that all score the same say nothing about seeds.
+        variants = cases.values()
+        if min(map(len, variants)) > 1 and any(len(set(one)) > 1 for one in variants):
+            return _over_seeds(mean(means), ((len(one) / len(means), one) for one in variants))
     return over_cases(sample)
 
 

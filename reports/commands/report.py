@@ -46,6 +46,7 @@ def _format(asked: str | None, output: Path | None) -> str:
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--by", multiple=True, type=click.Choice(DIMENSIONS), help="Slices to show as text.")
 @click.option("--bootstrap", is_flag=True, help="Resample tasks for intervals, as FDE-Gym does.")
+@click.option("--rebuild", is_flag=True, help="Rebuild the service's cached rows from the ledger.")
 @json_option
 def report(
     campaign: str | None,
@@ -53,11 +54,18 @@ def report(
     output: Path | None,
     by: tuple[str, ...],
     bootstrap: bool,
+    rebuild: bool,
 ) -> None:
     """Report on a campaign, an import or a bundle; by default, on the newest.
 
     `manual` is the runs that were played outside any campaign.
     """
+    if rebuild:
+        from .. import projections
+
+        projections.rebuild(terminal.organisation())
+        emit({"rebuilt": True}, "Rebuilt the cached rows from the ledger.")
+        return
     form = _format(asked, output)
     if form == "xlsx" and not output and sys.stdout.isatty():
         raise Invalid("A workbook cannot be shown in a terminal. Add -o FILE.xlsx.")

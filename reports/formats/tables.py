@@ -338,7 +338,11 @@ def sections(report: Report) -> dict[str, list[Table]]:
         "Operations": _operations,
         "Accounting": _accounting,
     }
-    found = {name: [table for table in part(report) if table.rows] for name, part in parts.items()}
+    mark = " Results are claimed." * (report.provenance == "claimed")
+    found = {
+        name: [one._replace(note=(one.note + mark).strip()) for one in part(report) if one.rows]
+        for name, part in parts.items()
+    }
     return {name: tables for name, tables in found.items() if tables}
 
 

@@ -49,7 +49,8 @@ def leaderboard(report: Report) -> str:
     return "\n".join([grid(tables.board(report)), *notes])
 
 
-def render(report: Report, by: Sequence[str] = ("sector",)) -> str:
+def render(report: Report, by: Sequence[str] = ()) -> str:
+    """Long tables are cut short, but for the slices that `by` asks for."""
     parts = [
         f"{report.name} ({report.campaign})",
         _bullets(report.findings),
@@ -58,6 +59,8 @@ def render(report: Report, by: Sequence[str] = ("sector",)) -> str:
     ]
     detail = [table for section in tables.sections(report).values() for table in section]
     parts += [titled(table) for table in (tables.criteria(report), *detail) if table.rows]
-    slices = (tables.narrowed(tables.sliced(report, dimension), 8) for dimension in by)
-    parts += [titled(table, None) for table in slices if table.rows]
+    slices = (
+        tables.narrowed(tables.sliced(report, dimension), 8) for dimension in by or ["sector"]
+    )
+    parts += [titled(table, None if by else MOST_ROWS) for table in slices if table.rows]
     return terminal.inert("\n\n".join(parts)) + "\n"
