@@ -30,6 +30,8 @@ from .snapshot import OverLimit, difference
 from .supervise import KILLED, Capture
 from .world import CaseFailed, Command, World
 
+BROKEN_TRIAL = "The trial could not be completed with the system as it stands."
+
 
 class _TrialReport(Part):
     feedback: str
@@ -116,8 +118,20 @@ class Stage:
                 self.journal.record(changes, blobs)
 
     def report_trial(self, world: World, doors: Doors | None = None) -> rules.Trial:
-        day = self.journal.run.engagement.trials + 1
-        result: Any = world.call("trial", self.model_doors() if doors is None else doors, day=day)
+        """A delivery that breaks the trial pays for it. If the untouched system does too, we do."""
+        run, doors = self.journal.run, self.model_doors() if doors is None else doors
+        try:
+            return self._trial_day(world, doors)
+        except CaseFailed:
+            if run.files == run.first_files:
+                raise
+        with Site.temporary() as site:
+            site.restore(run.first_files, self.journal.fetch)
+            self._trial_day(World(self.journal.instance, site), doors)
+        return rules.Trial(BROKEN_TRIAL)
+
+    def _trial_day(self, world: World, doors: Doors) -> rules.Trial:
+        result: Any = world.call("trial", doors, day=self.journal.run.engagement.trials + 1)
         try:
             report = _TrialReport.model_validate(result)
         except ValidationError as error:
