@@ -2,9 +2,11 @@
 
 import functools
 import hashlib
+import json
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple, Protocol
@@ -17,6 +19,7 @@ SANDBOX_ID = 64201
 MAX_PROCESSES = 256
 MAX_MEMORY_BYTES = 4 * 2**30
 MAX_FILE_BYTES = 512 * 2**20
+SHARED_MEMORY_BYTES = 64 * 2**20
 
 # Inside every sandbox.
 TOOLS = "/opt/fde"
@@ -59,6 +62,9 @@ class Usage(NamedTuple):
     memory_bytes: int
 
 
+Pipes = tuple[IO[bytes], IO[bytes], IO[bytes]]
+
+
 class Process(Protocol):
     stdin: IO[bytes]
     stdout: IO[bytes]
@@ -67,7 +73,7 @@ class Process(Protocol):
     def usage(self) -> Usage: ...
 
     def wait(self, seconds: float) -> int | None:
-        """The exit status, if the box ends in time. Then nothing in it is alive."""
+        """The exit status, if the box ends in time. After `close`, nothing in it is alive."""
 
     def close(self) -> None:
         """End everything in the box, wait until it has ended, and leave nothing behind."""
@@ -107,6 +113,48 @@ def tools() -> Mount:
             shutil.copyfile(script, draft / script.name)
 
     return Mount(build_once(boxes_folder("tools") / _tools_version(), fill), TOOLS)
+
+
+def etc(uid: int, gid: int) -> dict[str, str]:
+    """The files that stand in for the host's own in /etc."""
+    return {
+        "passwd": f"engineer:x:{uid}:{gid}::/tmp:/bin/sh\n",
+        "group": f"engineer:x:{gid}:\n",
+        "hosts": "127.0.0.1 localhost workspace\n",
+    }
+
+
+def support_folder(kind: str, files: Mapping[str, str], *programs: Path) -> Path:
+    """A backend's own files and copies of its programs, where sandboxes can be given them."""
+
+    def fill(draft: Path) -> None:
+        for program in programs:
+            shutil.copy(program, draft)
+        for name, text in files.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_text(text)
+            (draft / name).chmod(0o755 if text.startswith("#!") else 0o644)
+
+    made_of = json.dumps([files, [(str(one), one.stat().st_mtime) for one in programs]])
+    version = hashlib.sha256(made_of.encode()).hexdigest()[:16]
+    return build_once(boxes_folder("tools") / f"{kind}-{version}", fill)
+
+
+@contextmanager
+def pipes(held: ExitStack) -> Iterator[tuple[Pipes, list[int]]]:
+    """A box's three streams: our ends, which `held` closes, and its ends, to pass on in here."""
+    ours: list[IO[bytes]] = []
+    theirs = []
+    with ExitStack() as passed:
+        for mode in ("wb", "rb", "rb"):
+            read, write = os.pipe()
+            own, other = (write, read) if mode == "wb" else (read, write)
+            ours.append(held.enter_context(open(own, mode, 0)))
+            passed.callback(os.close, other)
+            theirs.append(other)
+            if ids := owner():
+                os.fchown(other, *ids)  # or `> /dev/stderr` would be refused
+        yield (ours[0], ours[1], ours[2]), theirs
 
 
 def hand_over(path: Path | str) -> None:

@@ -1,7 +1,5 @@
 """Sandboxes made with bubblewrap."""
 
-import hashlib
-import json
 import os
 import shutil
 import site
@@ -9,14 +7,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from select import POLLIN, poll
-from typing import IO, TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from fdeledger.errors import HarnessFault
-from fdeledger.home import build_once, home, is_root, reachable_copy
+from fdeledger.home import home, is_root, reachable_copy
 
 from . import box as boxes
 from .box import Box, Usage
@@ -28,7 +26,8 @@ _ISOLATE = (
     *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
     *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1"),
     *("--uid", "1000", "--gid", "1000", "--hostname", "workspace"),
-    *("--proc", "/proc", "--dev", "/dev", "--size", str(2**26), "--tmpfs", "/dev/shm"),
+    *("--proc", "/proc", "--dev", "/dev"),
+    *("--size", str(boxes.SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"),
 )
 _SEAL = ("--remount-ro", "/dev", "--remount-ro", "/")
 # The limits are set inside, where they count this box's processes alone. The shell stays as
@@ -38,11 +37,7 @@ _LIMITED = (
     *(f"--fsize={boxes.MAX_FILE_BYTES}", "--core=0"),
     *("/bin/sh", "-c", '(exec "$@"); exit $?', "sh"),
 )
-_ETC = {
-    "passwd": "engineer:x:1000:1000::/tmp:/bin/sh\n",
-    "group": "engineer:x:1000:\n",
-    "hosts": "127.0.0.1 localhost workspace\n",
-}
+_ETC = boxes.etc(1000, 1000)
 
 
 def _interpreter() -> tuple[str, list[str]]:
@@ -98,15 +93,7 @@ class Bubblewrap:
 
     def _support(self) -> Path:
         """The launcher with its own bubblewrap, and the few files of /etc."""
-
-        def fill(draft: Path) -> None:
-            shutil.copy(self._program, draft / "bwrap")
-            for name, text in self._support_files.items():
-                (draft / name).write_text(text)
-            (draft / "python").chmod(0o755)
-            (draft / "python3").symlink_to("python")
-
-        return build_once(boxes.boxes_folder("tools") / self._support_version, fill)
+        return boxes.support_folder("bwrap", self._support_files, self._program)
 
     @cached_property
     def _support_files(self) -> dict[str, str]:
@@ -114,16 +101,11 @@ class Bubblewrap:
         etc = [arg for name in _ETC for arg in ("--ro-bind", f"/etc/{name}", f"/etc/{name}")]
         inner = [f"{boxes.LAUNCHER}/bwrap", *self._inner, *etc, *shared, *_SEAL]
         command = [*_LIMITED, self._python]
-        return {
-            **_ETC,
-            "python": f"#!{self._python} -ISB\nimport sys\nsys.path.append({boxes.TOOLS!r})\n"
-            f"import launcher\nlauncher.nested({inner!r}, {command!r})\n",
-        }
-
-    @cached_property
-    def _support_version(self) -> str:
-        made_of = [self._support_files, str(self._program), self._program.stat().st_mtime]
-        return "bwrap-" + hashlib.sha256(json.dumps(made_of).encode()).hexdigest()[:16]
+        launcher = (
+            f"#!{self._python} -ISB\nimport sys\nsys.path.append({boxes.TOOLS!r})\n"
+            f"import launcher\nlauncher.nested({inner!r}, {command!r})\n"
+        )
+        return {**_ETC, "python": launcher, "python3": launcher}
 
     def python(self) -> str:
         return self._python_version
@@ -161,13 +143,19 @@ class Bubble:
     """Bubblewrap ends with the thread that started it, so start and close it on one thread."""
 
     def __init__(self, args: list[str], environment: dict[str, str]) -> None:
-        pipe = subprocess.PIPE
-        self._popen = subprocess.Popen(
-            args, 0, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd="/", umask=0o022
-        )
-        self.stdin = cast(IO[bytes], self._popen.stdin)
-        self.stdout = cast(IO[bytes], self._popen.stdout)
-        self.stderr = cast(IO[bytes], self._popen.stderr)
+        with ExitStack() as held, boxes.pipes(held) as (ours, theirs):
+            self._popen = subprocess.Popen(
+                args,
+                stdin=theirs[0],
+                stdout=theirs[1],
+                stderr=theirs[2],
+                env=environment,
+                cwd="/",
+                umask=0o022,
+                start_new_session=True,  # or Ctrl-C would look like the delivery's failure
+            )
+            self._held = held.pop_all()
+        self.stdin, self.stdout, self.stderr = ours
 
     def _members(self, *, recursive: bool) -> "list[psutil.Process]":
         import psutil
@@ -205,4 +193,5 @@ class Bubble:
                     first.kill()
             self.wait(0.2)
         self._popen.kill()
-        self._popen.__exit__(None, None, None)
+        self._popen.wait()
+        self._held.close()

@@ -27,9 +27,17 @@ DEFAULT_COMMAND_SECONDS = 300
 
 
 class CaseFailed(HarnessFault):
-    """Case code raised, or passed a limit. The text can quote the case: keep it from participants."""
+    """Case code failed. The text can quote the case: keep it from participants."""
 
     code = "case_failed"
+
+
+class OverrunLimit(CaseFailed):
+    """Case code and the delivered code that it ran passed a limit between them."""
+
+    def __init__(self, case: str, operation: str, outcome: str) -> None:
+        self.limit = outcome.replace("_", " ")
+        super().__init__(f"{case}: `{operation}` passed its {self.limit}.")
 
 
 @dataclass(frozen=True)
@@ -133,8 +141,7 @@ class World:
                 keep_stdout=MAX_RESULT_BYTES,
             )
         if ended.outcome != "exited":
-            limit = ended.outcome.replace("_", " ")
-            raise CaseFailed(f"{self.instance.case.id}: `{operation}` passed its {limit}.")
+            raise OverrunLimit(self.instance.case.id, operation, ended.outcome)
         return self._result(ended.stdout.kept(), ended.stderr.kept())
 
     def _result(self, reply: bytes, stderr: bytes) -> Any:

@@ -2,25 +2,57 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import sys
 
 SHARED = ("/workspace", "/tmp")
+MAX_LINKS = 40  # in one path, as in Linux
 
 
 def is_shared(path: str) -> bool:
     return any(path == folder or path.startswith(folder + "/") for folder in SHARED)
 
 
+def resolve(path: str) -> str | None:
+    """Where a path leads, or None if a link in the shared folders takes it outside them.
+
+    `realpath` will not do: it passes through /proc, which differs between processes, and takes
+    a path that has grown too long for one without links.
+    """
+    ahead = (path if path.startswith("/") else f"{os.getcwd()}/{path}").split("/")[::-1]
+    here, led, links = "", False, 0
+    while ahead:
+        part = ahead.pop()
+        if part in ("", "."):
+            continue
+        here = here.rpartition("/")[0] if part == ".." else f"{here}/{part}"
+        if led and here and not is_shared(here):
+            return None
+        try:
+            target = os.readlink(here)
+        except OSError as error:
+            if is_shared(here) and error.errno in (errno.ENAMETOOLONG, errno.EACCES):
+                return None
+            continue
+        led, links = led or is_shared(here), links + 1
+        if links > MAX_LINKS:
+            return None
+        here = "" if target.startswith("/") else here.rpartition("/")[0]
+        ahead += target.split("/")[::-1]
+    return None if led and not here else here
+
+
 def is_harmless(path: str) -> bool:
-    """Whether case code may open this: a file or a folder, or a link to one, among those shared."""
+    """Whether case code may open this: no participant's special file, nor their link out."""
+    real = resolve(path)
+    if real is None or not is_shared(real):
+        return real is not None
     try:
-        mode = os.lstat(path).st_mode
+        mode = os.lstat(real).st_mode
     except OSError:
         return True
-    if stat.S_ISLNK(mode):
-        return is_shared(os.path.realpath(path))
     return stat.S_ISREG(mode) or stat.S_ISDIR(mode)
 
 
@@ -36,15 +68,19 @@ def sweep() -> None:
             mode = os.lstat(folder).st_mode & 0o777
             if mode & 0o500 != 0o500:
                 os.chmod(folder, mode | 0o500)
-            for entry in list(os.scandir(folder)):
+            entries = list(os.scandir(folder))
+        except OSError:
+            continue  # gone, or too deep for any path to reach
+        for entry in entries:
+            try:
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
                 elif not entry.is_file(follow_symlinks=False) and not is_harmless(entry.path):
                     os.chmod(folder, 0o700)
                     os.unlink(entry.path)
                     os.chmod(folder, mode | 0o500)
-        except FileNotFoundError:
-            continue
+            except OSError:
+                continue
 
 
 def environment() -> dict[str, str]:
