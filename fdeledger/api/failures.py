@@ -45,6 +45,7 @@ NO_SUCH_ADDRESS = Failure(404, "not_found", "There is nothing at this address.")
 BUG = Failure(
     500, "internal", "The service failed. Its log has the cause, under this request's id."
 )
+_DATABASE_AWAY = (psycopg.OperationalError, db.OperationalError)
 _STATUSES = {
     TooLarge: 413,
     Invalid: 400,
@@ -71,12 +72,12 @@ def describe(error: Exception, principal: Principal | None) -> Failure:
                 if isinstance(error, kind):
                     return Failure(status, error.code, str(error))
     log.error("request failed", exc_info=error)
+    if any(isinstance(one, _DATABASE_AWAY) for one in (error, error.__cause__)):
+        return Failure(503, "harness_fault", "The database failed. Retry with the same key.")
     match error:
         case FdeError(code="case_failed") if not (principal and principal.is_staff):
             # Its message can quote the case.
             return Failure(503, "harness_fault", "The case's own code failed. Tell the auditor.")
         case FdeError():
             return Failure(503, error.code, str(error))
-        case psycopg.OperationalError() | db.OperationalError():
-            return Failure(503, "harness_fault", "The database failed. Retry with the same key.")
     return BUG

@@ -8,6 +8,7 @@ import logging
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 
 from fdeledger.accounts import PLAYERS, REPORT_READERS, Principal, grants
 from fdeledger.api import limits
@@ -18,7 +19,7 @@ from fdeledger.engagement.events.campaign import CampaignRegistered
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.record import Record, decode
 from fdeledger.engagement.run import Run
-from fdeledger.engagement.terms import AgentKind, Participant
+from fdeledger.engagement.terms import AgentKind, Limits, Participant
 from fdeledger.errors import Conflict, Forbidden, HarnessFault, Invalid, NotFound, unknown
 from fdeledger.ledger import store
 from sandboxes import gateway
@@ -34,6 +35,7 @@ from .session import Caller, Session, holding, reading
 
 log = logging.getLogger(__name__)
 
+_REHEARSAL = timedelta(minutes=Limits().minutes)
 _STARTS = (
     "SELECT body, link FROM ledger_event"
     " WHERE seq = 1 AND org = %s AND type = 'run.started.v1' AND stream {} %s"
@@ -228,6 +230,7 @@ def start_practice(
             level,
             str(secrets.randbits(128)),
             practice=True,
+            deadline=None if kind == "person" else datetime.now(UTC) + _REHEARSAL,
             system_endpoint=gateway.configured("system") if case.settings.llm else None,
         )
         return lifecycle.start(caller(principal), case, terms, key=key)
