@@ -22,7 +22,16 @@ from pydantic import (
 from fdeledger.documents import parse_toml
 from fdeledger.engagement.base import Frozen, Level, Name
 from fdeledger.engagement.plan import Agent, Criteria, Weights
-from fdeledger.engagement.terms import Category, Endpoint, Limits, Policy, Prices, RouterKind, Split
+from fdeledger.engagement.terms import (
+    AgentKind,
+    Category,
+    Endpoint,
+    Limits,
+    Policy,
+    Prices,
+    RouterKind,
+    Split,
+)
 
 T = TypeVar("T")
 # Where a list is wanted, one text stands for a list of one.
@@ -31,7 +40,7 @@ MAX_MINUTES = 366 * 24 * 60
 
 _ENDPOINT = set(Endpoint.model_fields)
 # For each kind of agent: the setting that it must have, and all that it may have.
-_SETTINGS: dict[str, tuple[str | None, set[str]]] = {
+_SETTINGS: dict[AgentKind, tuple[str | None, set[str]]] = {
     "command": ("command", {"command", "image", *_ENDPOINT}),
     "model": ("model", _ENDPOINT),
     "scripted": ("solution", {"solution"}),
@@ -95,7 +104,8 @@ class AgentEntry(_Table):
 
     def agent(self) -> Agent:
         given = {name for name, value in self if value} - {"name", "kind"}
-        kind = self.kind or next((k for k, (mark, _) in _SETTINGS.items() if mark in given), None)
+        implied = [kind for kind, (mark, _) in _SETTINGS.items() if mark in given]
+        kind = self.kind or (implied[0] if implied else None)
         if kind is None:
             raise ValueError(
                 'give a model, a command or a solution, or kind = "remote" or "person"'

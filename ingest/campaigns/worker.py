@@ -99,7 +99,7 @@ class Worker:
     def _consume(self, stack: ExitStack, name: str, act: Callable[..., None], threads: int) -> None:
         own = self._brokers[name] = stack.enter_context(broker.connected())
         own.add_middleware(_OwnConnection())
-        dramatiq.actor(act, actor_name=name, queue_name=name, broker=own)
+        dramatiq.actor(actor_name=name, queue_name=name, broker=own)(act)
         timeout = round(broker.POLL_SECONDS * 1000)
         pool = dramatiq.Worker(own, worker_threads=threads, worker_timeout=timeout)
         pool.queue_prefetch = threads  # leave to others what we cannot begin now
