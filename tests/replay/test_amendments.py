@@ -12,6 +12,7 @@ from ingest.runs import workspace
 from ingest.runs.session import Caller, holding
 from sandboxes.case import Case
 from tests import support
+from tests.campaigns import support as campaigns
 from tests.replay.plays import DELIVERY, QUESTION, Evidence, edit, play
 from tests.service.support import API, client, ok
 
@@ -137,3 +138,20 @@ def test_the_ledger_still_verifies_after_both_commands(caller, tmp_path):
     executed = support.cli("verify", "--execute", check=False)
     assert executed.returncode == 2
     assert "erased" in executed.stdout
+
+
+@pytest.mark.slow
+def test_a_regraded_campaign_keeps_its_headline_and_its_bundle_reproduces(caller, case_folder):
+    campaign = campaigns.register(caller, campaigns.NOTHING)
+    with pytest.raises(Conflict, match="Close it first"):
+        amendments.erase(caller, Case.from_folder(support.TOY).digest, "A real name.")
+    campaigns.finish(caller, campaign)
+    edit(case_folder / "grader.py", 'order["id"] >= 4 else', 'order["id"] >= 8 else')
+    bundle = case_folder.parent / "bundle.zip"
+
+    (again,) = support.cli_json("regrade", campaign, "--case", case_folder, "--reason", "A fix.")
+
+    assert (again["first"]["score"], again["result"]["score"]) == (0, 0.25)
+    assert support.cli_json("report", campaign)["groups"][0]["score"] == 0
+    support.cli("export", campaign, "--full", "-o", bundle)
+    support.cli("verify", bundle, "--execute", "--key", support.cli("key").stdout.strip())
