@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +29,7 @@ from .journal import Journal
 from .site import Site
 from .snapshot import OverLimit, difference
 from .supervise import KILLED, Capture
-from .world import CaseFailed, Command, World
+from .world import CaseFailed, Command, OverrunLimit, World
 
 BROKEN_TRIAL = "The trial could not be completed with the system as it stands."
 
@@ -102,8 +103,15 @@ class Stage:
                 self._bring_up()
             else:
                 self.snapshot()
-            trial = self.report_trial(self.world)
-            changes, undone = self._changes("trial", blobs)
+            trial, broken = self._trial_or_blame(self.world, self.model_doors())
+            changes: list[Event] = []
+            undone = None
+            if broken and not self._in_command:
+                self.world.site.remove()
+                undone = trial.feedback
+            else:
+                with suppress(OverLimit):  # the day is paid for, and the command will be undone
+                    changes, undone = self._changes("trial", blobs)
             event = rules.decide(journal.script, journal.run.engagement, trial, blobs)
             assert event
             record = journal.record([*changes, event], blobs, key)
@@ -117,18 +125,24 @@ class Stage:
             if changes := self._changes("participant", blobs)[0]:
                 self.journal.record(changes, blobs)
 
-    def report_trial(self, world: World, doors: Doors | None = None) -> rules.Trial:
-        """A delivery that breaks the trial pays for it. If the untouched system does too, we do."""
-        run, doors = self.journal.run, self.model_doors() if doors is None else doors
+    def report_trial(self, world: World, doors: Doors) -> rules.Trial:
+        """What the next trial day reports. Nothing is recorded but calls to models."""
+        return self._trial_or_blame(world, doors)[0]
+
+    def _trial_or_blame(self, world: World, doors: Doors) -> tuple[rules.Trial, bool]:
+        """The day, and whether the delivery broke it. If the untouched system fails too, we did."""
+        run, feedback = self.journal.run, BROKEN_TRIAL
         try:
-            return self._trial_day(world, doors)
-        except CaseFailed:
+            return self._trial_day(world, doors), False
+        except CaseFailed as failure:
             if run.files == run.first_files:
                 raise
+            if isinstance(failure, OverrunLimit):
+                feedback = f"The trial was stopped: it passed its {failure.limit}."
         with Site.temporary() as site:
             site.restore(run.first_files, self.journal.fetch)
             self._trial_day(World(self.journal.instance, site), doors)
-        return rules.Trial(BROKEN_TRIAL)
+        return rules.Trial(feedback), True
 
     def _trial_day(self, world: World, doors: Doors) -> rules.Trial:
         result: Any = world.call("trial", doors, day=self.journal.run.engagement.trials + 1)

@@ -57,7 +57,14 @@ def check(agent: Agent) -> None:
         raise Invalid(f"The command of {agent.name!r} holds a NUL character.")
     argv = ["sh", "-c", 'command -v -- "$0"', program]
     box = Box(argv, _mounts(agent), cwd="/", image=agent.image)
-    if supervise(backend().start(box), seconds=120).status:
+    sandbox = backend()
+    try:
+        absent = supervise(sandbox.start(box), seconds=120).status
+    except HarnessFault as cause:
+        if not agent.image:
+            raise
+        raise Invalid(f"The image of {agent.name!r} cannot be used. {cause}") from None
+    if absent:
         raise Invalid(
             f"The agent {agent.name!r} runs {program!r}, which is not in its sandbox. Install it "
             f"in the folder that FDELEDGER_AGENTS names (there, {PROGRAMS}), or give an image."

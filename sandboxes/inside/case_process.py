@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import bridge
+import guard
 import launcher
 
 CASE = "/case"
@@ -22,22 +23,6 @@ WORKSPACE = Path("/workspace")
 SERVICE_START_SECONDS = 15
 
 Request = dict[str, Any]
-
-
-def _guard(event: str, args: tuple[Any, ...]) -> None:
-    """Refuse to read through a participant's link.
-
-    The launcher sweeps them away, but not while delivered code still runs, or if it was killed.
-    """
-    if event in ("open", "sqlite3.connect") and isinstance(args[0], (str, bytes, os.PathLike)):
-        name = os.fsdecode(args[0])
-        if event == "sqlite3.connect":
-            name = name.removeprefix("file:").partition("?")[0]
-        path = os.path.abspath(name)
-        if launcher.is_shared(path):
-            real = os.path.realpath(path)
-            if not launcher.is_shared(real) or not launcher.is_harmless(real):
-                raise FileNotFoundError(2, "No such file or directory", path)
 
 
 def _run_script(script: str, *args: str) -> None:
@@ -177,7 +162,7 @@ def main() -> None:
     sys.executable = request["launcher"] + "/python"
     os.environ["PATH"] = request["launcher"] + os.pathsep + os.environ["PATH"]
     sys.path.insert(0, CASE)
-    sys.addaudithook(_guard)
+    guard.install()
     operations = {
         "draw": _draw,
         "build": _build,

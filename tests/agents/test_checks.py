@@ -66,6 +66,7 @@ def test_an_in_house_endpoint_is_asked_for_its_models_and_never_for_a_reply(monk
         ({"kind": "model"}, "needs a model"),
         ({"kind": "command"}, "needs a command"),
         ({"kind": "scripted", "solution": "orcale"}, "Choose from: .*oracle"),
+        ({"kind": "command", "command": ["true"], "image": "absent"}, "image of 'a'"),
         ({"kind": "remote", "solution": "oracle"}, "takes no solution"),
     ],
 )
