@@ -124,18 +124,19 @@ def etc(uid: int, gid: int) -> dict[str, str]:
     }
 
 
-def support_folder(kind: str, files: Mapping[str, str], *programs: Path) -> Path:
+def support_folder(kind: str, files: Mapping[str, str], copies: Mapping[str, Path]) -> Path:
     """A backend's own files and copies of its programs, where sandboxes can be given them."""
 
     def fill(draft: Path) -> None:
-        for program in programs:
-            shutil.copy(program, draft)
+        for name, source in copies.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, draft / name)
         for name, text in files.items():
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_text(text)
             (draft / name).chmod(0o755 if text.startswith("#!") else 0o644)
 
-    made_of = json.dumps([files, [(str(one), one.stat().st_mtime) for one in programs]])
+    made_of = json.dumps([files, [(str(one), one.stat().st_mtime) for one in copies.values()]])
     version = hashlib.sha256(made_of.encode()).hexdigest()[:16]
     return build_once(boxes_folder("tools") / f"{kind}-{version}", fill)
 

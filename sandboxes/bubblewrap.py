@@ -6,7 +6,7 @@ import site
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +37,8 @@ _LIMITED = (
     *(f"--fsize={boxes.MAX_FILE_BYTES}", "--core=0"),
     *("/bin/sh", "-c", '(exec "$@"); exit $?', "sh"),
 )
+# Two folders deep, because the packaged program looks for its libraries in `../../NAME.libs`.
+_PROGRAM = "bubblewrap/bin/bwrap"
 _ETC = boxes.etc(1000, 1000)
 
 
@@ -74,8 +76,9 @@ def _system_mounts() -> list[str]:
 class Bubblewrap:
     name = "bubblewrap"
 
-    def __init__(self, program: Path) -> None:
-        self._program = program
+    def __init__(self, program: Path, libraries: Iterable[Path] = ()) -> None:
+        self._copies = {f"{one.parent.name}/{one.name}": one for one in libraries}
+        self._copies[_PROGRAM] = program
         self._python, python_mount = _interpreter()
         shown = [Path("/usr"), *map(Path, python_mount[2:])]
         system = _system_mounts()
@@ -93,13 +96,13 @@ class Bubblewrap:
 
     def _support(self) -> Path:
         """The launcher with its own bubblewrap, and the few files of /etc."""
-        return boxes.support_folder("bwrap", self._support_files, self._program)
+        return boxes.support_folder("bwrap", self._support_files, self._copies)
 
     @cached_property
     def _support_files(self) -> dict[str, str]:
         shared = [arg for path in (boxes.WORKSPACE, "/tmp") for arg in ("--bind", path, path)]
         etc = [arg for name in _ETC for arg in ("--ro-bind", f"/etc/{name}", f"/etc/{name}")]
-        inner = [f"{boxes.LAUNCHER}/bwrap", *self._inner, *etc, *shared, *_SEAL]
+        inner = [f"{boxes.LAUNCHER}/{_PROGRAM}", *self._inner, *etc, *shared, *_SEAL]
         command = [*_LIMITED, self._python]
         launcher = (
             f"#!{self._python} -ISB\nimport sys\nsys.path.append({boxes.TOOLS!r})\n"
@@ -119,7 +122,7 @@ class Bubblewrap:
         if box.image:
             raise HarnessFault("An image needs the Docker backend. Set FDELEDGER_SANDBOX=docker.")
         support = self._support()
-        args = [str(support / "bwrap"), *self._outer]
+        args = [str(support / _PROGRAM), *self._outer]
         args += (
             ["--ro-bind", str(support), boxes.LAUNCHER] if box.runs_case else ["--disable-userns"]
         )

@@ -34,7 +34,7 @@ def _support() -> Path:
         "launcher/python": launcher,
         "launcher/python3": launcher,
     }
-    return boxes.support_folder("docker", files)
+    return boxes.support_folder("docker", files, {})
 
 
 class Docker:

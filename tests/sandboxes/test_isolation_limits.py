@@ -5,7 +5,6 @@ import subprocess
 import pytest
 
 from fdeledger.engagement.events.system import CommandRun
-from fdeledger.errors import HarnessFault
 from fdeledger.ledger import store
 from grading.measure import BROKEN
 from ingest.runs import lifecycle, workspace
@@ -118,13 +117,13 @@ def test_a_flood_in_grading_is_an_incident(caller, case_folder, low_limits, outc
         assert (measured.kpi, [*map(session.text, measured.incidents)]) == (None, [BROKEN])
 
 
-def test_a_flood_in_a_trial_is_recorded_and_leaves_no_files(caller, case_folder, low_limits):
+def test_a_flood_in_a_trial_uses_it_up_and_leaves_no_files(caller, case_folder, low_limits):
     with working(caller, reporting(case_folder)) as session:
         low_limits("disk_limit")
-        with pytest.raises(HarnessFault):
-            run_job(session, "trial", FLOODS["disk_limit"])
+        feedback = run_job(session, "trial", FLOODS["disk_limit"])
 
-        assert len(session.run.faults) == 1
+        assert "passed its disk limit" in feedback
+        assert (session.run.engagement.trials, len(session.run.faults)) == (1, 0)
         assert support.shell(session, "ls system").stdout == "README.md\nbake.py\njob.py\n"
 
 
