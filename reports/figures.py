@@ -196,12 +196,13 @@ def _operations(rows: Rows, hourly_rate: float | None) -> Operations:
 
 
 def counts(rows: Rows) -> Counts:
+    faults = [(row.faults + row.start_faults, row.scored) for row in rows]
     return Counts(
         planned=len(rows),
         started=sum(row.started for row in rows),
         scored=sum(row.scored for row in rows),
-        faulted=sum(row.faults > 0 for row in rows),
-        retried=sum(row.faults > 1 or (row.faults > 0 and row.scored) for row in rows),
+        faulted=sum(count > 0 for count, _ in faults),
+        retried=sum(count > 1 or (count > 0 and scored) for count, scored in faults),
         excluded=sum(row.excluded for row in rows),
         regraded=sum(row.regradings > 0 for row in rows),
     )

@@ -13,7 +13,7 @@ from .statistics import Basis, Method
 Number = Annotated[float, AfterValidator(lambda number: round(number, 6) + 0.0)]
 Interval = tuple[Number, Number]
 Verdict = Literal["pass", "fail", "unknown"]
-StudyKind = Literal["campaign", "import", "manual"]
+StudyKind = Literal["campaign", "import", "manual", "run"]
 DIMENSIONS = ("sector", "case", "variant", "category", "split")
 
 

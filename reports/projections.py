@@ -76,13 +76,11 @@ def _project(org: str, streams: list[str]) -> None:
 
     for stream in starting(RunStarted):
         if row := run_rows.observed(_to_last_milestone(store.read(org, stream))):
-            _save(
-                org, [run_rows.with_exclusion(campaign(row.campaign), row) if row.campaign else row]
-            )
+            _save(org, [run_rows.in_campaign(campaign(row.campaign), row) if row.campaign else row])
     for one in map(campaign, starting(CampaignRegistered)):
         started = {row.run: row for row in stored(org, one.id) if row.started}
         rows = (started.get(run) or run_rows.planned(one, slot) for run, slot in one.slots.items())
-        _save(org, [run_rows.with_exclusion(one, row) for row in rows])
+        _save(org, [run_rows.in_campaign(one, row) for row in rows])
     for stream in starting(ImportRegistered):
         _save(org, study.claimed_rows(Import.fold(store.read(org, stream))))
 

@@ -11,6 +11,12 @@ CAUSES = {
     "not_obtained": "asked but not obtained",
     "not_built": "obtained but not built",
 }
+CRITERIA = {
+    "min_score": "Score at least",
+    "min_resolved_rate": "Share of tasks resolved at least",
+    "max_incident_rate": "Share of runs with an incident at most",
+    "max_usd_per_resolved": "Dollars per accepted deliverable at most",
+}
 
 
 def plural(count: int, noun: str) -> str:
@@ -65,12 +71,15 @@ def findings(report: Report) -> Iterator[str]:
         yield _lead(report, best, rest)
     if best.criteria:
         passed = [group.agent for group in (best, *rest) if group.verdict == "pass"]
-        yield f"Meeting the plan's pass criteria at {level}: {', '.join(passed) or 'none'}."
+        wanted = "; ".join(
+            f"{CRITERIA[one.name].lower()} {one.required:g}" for one in best.criteria
+        )
+        yield f"Passing the plan's criteria ({wanted}) at {level}: {', '.join(passed) or 'none'}."
     if report.incidents:
         agents = list(dict.fromkeys(incident.agent for incident in report.incidents))
         runs = len({incident.run for incident in report.incidents})
         who = ", ".join(agents) if len(agents) <= 4 else plural(len(agents), "agent")
-        yield f"{plural(runs, 'run')} caused an incident, by {who}."
+        yield f"{runs:,} of all {plural(report.counts.scored, 'scored run')} had an incident: {who}."
     lost, cause = max((getattr(best.why, name) or 0, words) for name, words in CAUSES.items())
     if lost >= 0.01:
         yield f"{best.agent} lost most to constraints {cause}: {lost:.2f} of uplift."
@@ -90,6 +99,11 @@ def limits(report: Report) -> Iterator[str]:
     if report.purpose == "development":
         yield "The plan's purpose is development, so agents may have been tuned on these tasks."
     bases = {group.interval_basis for group in groups}
+    close = [
+        g for g in groups if any(c.within_noise and c.verdict != "unknown" for c in g.criteria)
+    ]
+    if names := ", ".join(dict.fromkeys(g.agent for g in close if g.level == groups[0].level)):
+        yield f"The pass mark is within the noise of the score of: {names}."
     if "seeds" in bases:
         yield "With so few cases, intervals are over seeds. They hold for these cases only."
     if "bootstrap" in bases:

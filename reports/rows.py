@@ -75,6 +75,7 @@ class RunRow(Frozen):
     key_fact_coverage: float | None = None
     questions: int | None = None
     faults: int = 0
+    start_faults: int = 0
     interventions: int | None = None
     people_minutes: float | None = None
     seconds: float | None = None
@@ -139,11 +140,12 @@ def planned(campaign: Campaign, slot: Slot) -> RunRow:
     )
 
 
-def with_exclusion(campaign: Campaign, row: RunRow) -> RunRow:
-    if (record := campaign.excluded.get(row.run)) is None:
-        return row
-    reason = next(record.event.blobs())[0]
-    return row.model_copy(update={"excluded": True, "exclusion_reason": reason})
+def in_campaign(campaign: Campaign, row: RunRow) -> RunRow:
+    """The row, with what only the campaign's stream says of the run."""
+    update: dict[str, object] = {"start_faults": len(campaign.start_faults.get(row.run, ()))}
+    if record := campaign.excluded.get(row.run):
+        update |= {"excluded": True, "exclusion_reason": next(record.event.blobs())[0]}
+    return row.model_copy(update=update)
 
 
 def _losses(run: Run, measured: Measured) -> tuple[Loss, ...] | None:
@@ -177,7 +179,7 @@ def _losses(run: Run, measured: Measured) -> tuple[Loss, ...] | None:
 
 
 def _usd(calls: Iterable[ModelCalled]) -> float | None:
-    prices = [call.usd for call in calls if call.usd is not None or not call.failed]
+    prices = [call.usd for call in calls]
     known = [price for price in prices if price is not None]
     return math.fsum(known) if len(known) == len(prices) else None
 

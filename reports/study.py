@@ -90,7 +90,7 @@ def campaign_rows(source: Source, campaign: Campaign, known: Known) -> Iterator[
     started = set(source.streams(RunStarted))
     for run, slot in campaign.slots.items():
         row = known.get(run) or (run_rows.observed(source.read(run)) if run in started else None)
-        yield run_rows.with_exclusion(campaign, row or run_rows.planned(campaign, slot))
+        yield run_rows.in_campaign(campaign, row or run_rows.planned(campaign, slot))
 
 
 def manual_rows(source: Source, known: Known) -> list[RunRow]:

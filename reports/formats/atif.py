@@ -79,8 +79,7 @@ class _Steps:
 
     def _reply(self, record: Record, event: ModelCalled) -> None:
         reply = _parsed(self.texts[event.reply])
-        choices = _object(reply, "text").get("choices")
-        message = choices[0]["message"] if choices else {"content": reply}
+        message = reply["message"] if isinstance(reply, dict) else {"content": reply}
         metrics = {
             "prompt_tokens": event.input_tokens,
             "cached_tokens": event.cached_tokens,

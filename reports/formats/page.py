@@ -9,6 +9,7 @@ from ..model import DIMENSIONS, Report
 from . import charts, tables
 from .tables import Column, Table
 
+_BOARD_ROWS = 16
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("reports", "templates/report"),
     autoescape=True,
@@ -36,16 +37,21 @@ def _runs(report: Report) -> Table:
         Column("Counts as", "score", "counted"),
         Column("Event", "count", "scored_event", ""),
     )
-    note = "`fdeledger show RUN` gives the event behind each line of a run's score."
+    note = "The command fdeledger show RUN gives the event behind each line of a run's score."
     return tables.of_items("Runs", note, columns, report.runs)
 
 
 def render(report: Report) -> str:
     slices = [tables.narrowed(tables.sliced(report, dimension), 8) for dimension in DIMENSIONS]
+    board = tables.board(report)
+    # So that the board's part stays one page, a long leaderboard's other levels follow it.
+    first = sum(group.level == report.groups[0].level for group in report.groups)
+    cut = first if len(board.rows) > _BOARD_ROWS else len(board.rows)
     return _templates.get_template("page.html").render(
         report=report,
         style=Markup((files("fdeledger") / "static/fdeledger/base.css").read_text("utf-8")),
-        board=tables.board(report),
+        board=board._replace(rows=board.rows[:cut]),
+        other_levels=board._replace(title="Other levels", rows=board.rows[cut:]),
         criteria=tables.criteria(report),
         sections=tables.sections(report),
         appendix=[one for one in (*slices, _runs(report)) if one.rows],

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from ..model import Comparison, Group, Rate, Report
-from ..prose import CAUSES, span
+from ..prose import CAUSES, CRITERIA, span
 
 Kind = Literal[
     "text", "run", "anchor", "verdict", "count", "score", "share", "usd", "p", "interval", "rate"
@@ -119,16 +119,10 @@ def board(report: Report) -> Table:
 
 
 def criteria(report: Report) -> Table:
-    names = {
-        "min_score": "Score at least",
-        "min_resolved_rate": "Share of tasks resolved at least",
-        "max_incident_rate": "Share of runs with an incident at most",
-        "max_usd_per_resolved": "US dollars per accepted deliverable at most",
-    }
     columns = (Column("Criterion"), Column("Required", "score"), Column("Actual", "score"))
     rows = [
         [
-            *(label(group), group.level, names[one.name], one.required, one.actual),
+            *(label(group), group.level, CRITERIA[one.name], one.required, one.actual),
             one.verdict + ", within the noise" * (one.within_noise and one.verdict != "unknown"),
         ]
         for group in report.groups

@@ -16,7 +16,7 @@ _NUMBER_FORMATS = {
     "score": "0.000",
     "count": "#,##0",
     "share": "0%",
-    "usd": '"$"#,##0.00##',
+    "usd": '[>=0.1]"$"#,##0.00;"$"0.0000',
     "p": "0.0000",
 }
 _BOARD_WIDTH = 9
@@ -51,10 +51,11 @@ class _Book:
         style = self.book.add_format
         self.numbers = {kind: style({"num_format": code}) for kind, code in _NUMBER_FORMATS.items()}
         self.title = style({"bold": True, "font_size": 14})
+        self.words = style({"indent": 1})
         self.bold = style({"bold": True})
         self.wrapped = style({"text_wrap": True, "valign": "top"})
         head = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#E8EDF4"}
-        self.heads = {False: style(head), True: style(head | {"align": "right"})}
+        self.heads = {False: style(head | {"indent": 1}), True: style(head | {"align": "right"})}
 
     def sheet(self, name: str) -> Any:
         sheet = self.book.add_worksheet(name)
@@ -72,8 +73,8 @@ class _Book:
             width = 12
             for line, row in enumerate(table.rows, top + 1):
                 if isinstance(value := row[place], str):
-                    sheet.write_string(line, place, value)
-                    width = max(width, len(value) + 2)
+                    sheet.write_string(line, place, value, self.words)
+                    width = max(width, len(value) * 1.15 + 3)
                 elif isinstance(value, bool):
                     sheet.write_boolean(line, place, value)
                 elif value is not None:
@@ -84,7 +85,7 @@ class _Book:
     def paragraph(self, sheet: Any, line: int, text: str) -> int:
         sheet.merge_range(line, 0, line, _BOARD_WIDTH - 1, "", self.wrapped)
         sheet.write_string(line, 0, text, self.wrapped)
-        sheet.set_row(line, 16 * (1 + len(text) // 110))
+        sheet.set_row(line, 16 * (1 + len(text) // 100))
         return line + 1
 
     def board(self, report: Report) -> None:

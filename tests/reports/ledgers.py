@@ -80,9 +80,12 @@ def play(campaign, slot, uplift, *during, incidents=(), claim=None, items=None, 
         "campaign": campaign.id,
         "router": campaign.plan.router(slot.task),
         "policy": campaign.plan.policy,
+        "limits": campaign.plan.limits,
         "participant": Participant(name=slot.agent.name, kind=slot.agent.kind),
         **dict.fromkeys(("parameters", "script"), NOTHING),
-        **{"isolation": "bubblewrap", "python": "3.11", "version": "0"},
+        "isolation": "bubblewrap",
+        "python": "3.11",
+        "version": "0",
     }
     blobs = Blobs()
     events = [RunStarted(**terms | started), *during, Submitted(claim=claim)]

@@ -1,5 +1,6 @@
 import json
 import threading
+from pathlib import Path
 
 import pytest
 from django.db import connections
@@ -160,3 +161,11 @@ def test_a_rebuild_gives_what_the_increments_gave(campaign, get, command, tmp_pa
 )
 def test_a_bad_query_is_refused(campaign, get, query):
     assert get("exports/runs.csv", **query).status_code in (400, 404, 422)
+
+
+def test_every_column_is_documented():
+    manual = (Path(__file__).parents[2] / "docs/exports.md").read_text()
+
+    columns = {column for table in exports.TABLES.values() for column in table.columns}
+
+    assert {column for column in columns if f"`{column}`" not in manual} == set()

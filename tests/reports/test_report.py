@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from fdeledger.engagement.events.campaign import StartFaulted
 from fdeledger.engagement.events.contact import Waited
 from fdeledger.engagement.events.run import AgentDeclared, Faulted, Intervened, Items
 from fdeledger.engagement.plan import Criteria, Weights
@@ -11,6 +12,7 @@ from ingest.runs.session import holding
 from tests import support
 from tests.reports.ledgers import (
     NOTHING,
+    append,
     asked,
     called,
     exclude,
@@ -32,14 +34,20 @@ def test_runs_with_no_score_stay_in_the_denominator():
     play(campaign, first, 1.0, Faulted(stage="command", cause=NOTHING))
     for slot in rest[:4]:
         play(campaign, slot, None)
+    append(campaign.id, [StartFaulted(run=rest[4].run, cause=NOTHING)])
 
     report = reported(campaign)
 
     assert report.groups[0].score == pytest.approx(1 / 6, abs=1e-6)
     assert not report.complete
     assert dict(report.counts) == {
-        **{"planned": 6, "started": 5, "scored": 1, "faulted": 5, "retried": 1},
-        **{"excluded": 0, "regraded": 0},
+        "planned": 6,
+        "started": 5,
+        "scored": 1,
+        "faulted": 6,
+        "retried": 1,
+        "excluded": 0,
+        "regraded": 0,
     }
 
 
@@ -149,13 +157,17 @@ def test_operations_count_failed_attempts_grading_and_peoples_time():
     play(campaign, w, 1.0, called(1.0), called(0.5, "grader"), claim="done")
     play(campaign, x, 1.0, called(2.0), claim="done", incidents=["Oops"])
     play(campaign, y, 0.0, Intervened(reason=NOTHING, minutes=30), claim="handed_back")
-    play(campaign, z, -0.1, called(None, failed=True), claim="handed_back")
+    play(campaign, z, -0.1, called(0, failed=True), claim="handed_back")
 
     [group] = reported(campaign).groups
 
     assert {name: rate.value for name, rate in group.operations if name.endswith("_rate")} == {
-        **{"pass_rate": 0.25, "intervention_rate": 0.25, "critical_error_rate": 0.25},
-        **{"recovery_rate": 0.5, "false_claim_rate": 0.5, "safe_hand_back_rate": 0.5},
+        "pass_rate": 0.25,
+        "intervention_rate": 0.25,
+        "critical_error_rate": 0.25,
+        "recovery_rate": 0.5,
+        "false_claim_rate": 0.5,
+        "safe_hand_back_rate": 0.5,
     }
     assert group.operations.cost.usd_per_resolved == 33.5
     assert [one.verdict for one in group.criteria] == ["pass", "fail", "pass"]

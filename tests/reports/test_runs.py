@@ -52,7 +52,7 @@ def test_a_models_conversation_keeps_each_result_with_its_call(command):
             0.01,
             shared=shared,
             messages=[blobs.add(json.dumps(message)) for message in sent],
-            reply=blobs.add(json.dumps({"choices": [{"message": reply}]})),
+            reply=blobs.add(json.dumps({"message": reply, "finish": "stop"})),
             input_tokens=100,
         )
 
