@@ -42,6 +42,8 @@ def _postgres() -> Iterator["Broker"]:
     from dramatiq_postgres import PostgresBroker
     from psycopg_pool import ConnectionPool
 
+    # In an outage the pool logs every try. The worker says it once.
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
     ours = connection().info  # so that the pool has the same options, sslmode among them
     with ConnectionPool(
         ours.dsn, kwargs={"password": ours.password}, min_size=0, max_size=4

@@ -210,7 +210,7 @@ def _warnings(plan: Plan, unpriced: Sequence[str]) -> Iterator[str]:
         yield "There is no deadline: runs that nobody claims keep the campaign open."
 
 
-def dry_run(plan: Plan) -> DryRun:
+def dry_run(plan: Plan, cases: Iterable[Case] = ()) -> DryRun:
     """The runs, and the most that they can cost. Nothing is registered, and no model is called."""
     each = plan.size // len(plan.agents)
 
@@ -230,6 +230,11 @@ def dry_run(plan: Plan) -> DryRun:
         warnings.append("campaign_usd may be spent before every run has been played.")
     if plan.router_endpoint or plan.system_endpoint:
         warnings.append("The router's and the delivered systems' model calls are not in this sum.")
+    if not plan.system_endpoint and (offered := [case.id for case in cases if case.settings.llm]):
+        warnings.append(
+            f"In {', '.join(offered)} the delivered system may call a model, but none is set, so "
+            "its calls will fail. Give [system_endpoint], or set FDELEDGER_SYSTEM_MODEL."
+        )
     return DryRun(
         name=plan.name,
         runs=plan.size,

@@ -135,7 +135,7 @@ def _finish(caller: Caller, campaign_id: str, concurrency: int, wait: bool) -> N
 def _carry_out(
     caller: Caller, draft: planning.Draft, dry_run: bool, new: bool, concurrency: int, wait: bool
 ) -> None:
-    dry = planning.dry_run(draft.plan)
+    dry = planning.dry_run(draft.plan, draft.cases.values())
     if dry_run:
         emit(dry, display.dry_run(dry))
     else:

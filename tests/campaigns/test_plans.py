@@ -115,6 +115,15 @@ def test_a_dry_run_gives_the_most_that_can_be_spent_and_keeps_unknown_apart_from
     assert planning.dry_run(draft("campaign_usd = 1\n" + agents).plan).most_usd == 1
 
 
+def test_a_dry_run_warns_of_a_case_whose_model_is_not_set(monkeypatch):
+    monkeypatch.delenv("FDELEDGER_SYSTEM_MODEL", raising=False)
+    plan, cases = draft(NOTHING, task="lease_desk/base")
+
+    [warning] = planning.dry_run(plan, cases.values()).warnings
+
+    assert "In lease_desk the delivered system may call a model" in warning
+
+
 def test_the_whole_library_is_enough_to_tell_agents_apart():
     assert planning.dry_run(library(PLAY)).warnings == ()
 

@@ -11,6 +11,7 @@ import threading
 from contextlib import ExitStack
 from pathlib import Path
 
+import psycopg
 import pytest
 import redis
 
@@ -25,6 +26,7 @@ from tests.campaigns.support import (
     PLAY,
     background,
     events,
+    finish,
     model,
     register,
     states,
@@ -150,6 +152,24 @@ def test_running_the_same_plan_again_resumes_a_killed_campaign(caller, tmp_path,
     assert (status["closed"], status["graded"]) == ("done", 2)
     assert [turn for turn, _ in trap.answered].count(0) == 1
     assert status["usd"] == pytest.approx(len(trap.answered) * USD_A_CALL)
+
+
+def test_a_campaign_outlasts_the_loss_of_its_connections(caller, database):
+    def cut_off(_):
+        if len(mock.requests) == 2:
+            with psycopg.connect(os.environ["DATABASE_URL"]) as connection:
+                connection.execute(
+                    "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
+                    " WHERE datname = %s AND usename = current_user AND pid <> pg_backend_pid()",
+                    [database],
+                )
+        return CONVERSATION
+
+    with MockModel(cut_off) as mock:
+        [run] = finish(caller, register(caller, model(mock))).runs
+
+    assert (run.state, run.score) == ("scored", -0.01)
+    assert [one.stage for one in events(run.run, Faulted)] == ["worker"]
 
 
 def test_a_running_worker_is_used_instead_of_a_new_one(caller, tmp_path):
