@@ -30,7 +30,7 @@ def span(interval: Interval | None, places: int = 2) -> str:
 
 
 def counting_rule(study: Study) -> str:
-    which = {"campaign": "planned", "import": "imported", "manual": "started"}[study.kind]
+    which = {"campaign": "planned", "import": "imported"}.get(study.kind, "started")
     given = " A score imported without its uplift counts as given." * (study.kind == "import")
     return (
         f"Every {which} run counts, at its first grading. Uplift is floored at "
@@ -79,7 +79,7 @@ def findings(report: Report) -> Iterator[str]:
         agents = list(dict.fromkeys(incident.agent for incident in report.incidents))
         runs = len({incident.run for incident in report.incidents})
         who = ", ".join(agents) if len(agents) <= 4 else plural(len(agents), "agent")
-        yield f"{runs:,} of all {plural(report.counts.scored, 'scored run')} had an incident: {who}."
+        yield f"{runs:,} of {plural(report.counts.scored, 'scored run')} had an incident: {who}."
     lost, cause = max((getattr(best.why, name) or 0, words) for name, words in CAUSES.items())
     if lost >= 0.01:
         yield f"{best.agent} lost most to constraints {cause}: {lost:.2f} of uplift."
@@ -91,6 +91,8 @@ def limits(report: Report) -> Iterator[str]:
         yield "These results are claimed. They were imported, and nothing here observed the runs."
     if report.kind == "manual":
         yield "No plan was registered, so the tasks and the number of tries were open to choice."
+    if report.kind == "run":
+        yield "This is one run, chosen by whoever exported it. It does not speak for a campaign."
     if not report.complete:
         yield (
             f"Incomplete: {counts.planned - counts.scored:,} of {plural(counts.planned, 'run')} "

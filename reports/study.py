@@ -10,6 +10,7 @@ from fdeledger.engagement.events.imports import ImportRegistered
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.imports import ClaimedRun, Import
 from fdeledger.engagement.plan import Plan
+from fdeledger.engagement.run import Run
 from fdeledger.engagement.terms import Policy
 from fdeledger.errors import Invalid, NotFound, unknown
 from grading.score import counted
@@ -132,6 +133,14 @@ def _manual(rows: list[RunRow]) -> Study:
 def load(source: Source, given: str | None = None, known: Known | None = None) -> Study:
     """A campaign or an import by its id or the start of it, or MANUAL. By default, the newest."""
     known = known or {}
+    # A run's bundle carries its campaign's plan, but the other runs are not missing from it.
+    subject = getattr(source, "subject", None)
+    if subject and subject in source.streams(RunStarted):
+        row = run_rows.observed(source.read(subject))
+        if row is None or row.practice:
+            raise NotFound("This is a practice run, which never counts. `fdeledger show` reads it.")
+        policy = Run.fold(source.read(subject)).started.policy
+        return Study(subject, f"{row.agent} on {row.task}", "run", [row], policy=policy)
     if given == MANUAL:
         return _manual(manual_rows(source, known))
     if given is None:

@@ -52,7 +52,7 @@ class _Scale:
         step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
         first = math.floor(low / step + 1e-9)
         last = max(math.ceil(high / step - 1e-9), first + 1)
-        self.ticks = [place * step for place in range(first, last + 1)]
+        self.ticks: list[float] = [place * step for place in range(first, last + 1)]
         self._start, self._length = start, end - start
 
     def __call__(self, value: float) -> float:

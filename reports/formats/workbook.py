@@ -70,7 +70,7 @@ class _Book:
         for place, column in enumerate(table.columns):
             style = self.numbers.get(column.kind)
             sheet.write_string(top, place, column.title, self.heads[style is not None])
-            width = 12
+            width = 12.0
             for line, row in enumerate(table.rows, top + 1):
                 if isinstance(value := row[place], str):
                     sheet.write_string(line, place, value, self.words)

@@ -7,11 +7,16 @@ import sys
 import pytest
 from atif import Trajectory
 
-from fdeledger.engagement.base import Blobs
+from fdeledger.engagement.plan import Agent
+from fdeledger.engagement.terms import Participant, RouterChoice
+from ingest import agents
 from ingest.runs import contacts, lifecycle
 from ingest.runs.session import holding
+from sandboxes.case import Case
+from sandboxes.opening import Terms
 from tests import support
-from tests.reports.ledgers import append, called, play, played, register, task, tasks_named
+from tests.mock_model import MockModel, calls, say
+from tests.reports.ledgers import played, tasks_named
 from tests.service.support import API, client
 
 # The command line, where the modules that Windows and a bare install lack cannot be imported.
@@ -44,34 +49,24 @@ def test_a_run_by_hand_is_a_valid_trajectory(run, command):
     assert client("auditor").get(f"{API}runs/{run}/trajectory/").json() == printed
 
 
-def test_a_models_conversation_keeps_each_result_with_its_call(command):
-    blobs = Blobs()
-
-    def call(sent, reply, shared=0):
-        return called(
-            0.01,
-            shared=shared,
-            messages=[blobs.add(json.dumps(message)) for message in sent],
-            reply=blobs.add(json.dumps({"message": reply, "finish": "stop"})),
-            input_tokens=100,
-        )
-
-    tool = {"id": "c1", "function": {"name": "run_command", "arguments": "{not json"}}
-    first = {"role": "assistant", "content": None, "tool_calls": [tool]}
-    result = {"role": "tool", "tool_call_id": "c1", "content": "Bad arguments."}
-    calls = [
-        call([{"role": "user", "content": "Begin."}], first),
-        call([first, result], {"role": "assistant", "content": "Done."}, shared=1),
-    ]
-    campaign = register(["a"], [task("x")])
-    append(campaign.id, [], blobs)
-    run = play(campaign, next(iter(campaign.slots.values())), 1.0, *calls)
+@pytest.mark.slow
+def test_a_models_conversation_keeps_each_result_with_its_call(caller, command):
+    tools = calls(("run_command", {"command": "echo hello"}), ("run_command", "{not json"))
+    terms = Terms(Participant(name="a", kind="model"), router=RouterChoice(kind="patterns"))
+    run = lifecycle.start(caller, Case.from_folder(support.TOY), terms)
+    with MockModel(tools, say("Done.")) as model, holding(caller, run) as session:
+        agents.play(session, Agent(name="a", kind="model", endpoint=model.endpoint()), lambda: None)
 
     trajectory = Trajectory.model_validate_json(command("show", run, "--atif"))
 
-    assert [step.source for step in trajectory.steps] == ["user", "agent", "agent", "system"]
-    assert trajectory.steps[1].observation.results[0].content == "Bad arguments."
-    assert trajectory.final_metrics.total_prompt_tokens == 200
+    acting, closing = (step for step in trajectory.steps if step.source == "agent")
+    assert [call.arguments for call in acting.tool_calls] == [
+        {"command": "echo hello"},
+        {"raw": "{not json"},
+    ]
+    assert "hello" in acting.observation.results[0].content
+    assert closing.message == "Done."
+    assert trajectory.final_metrics.total_cost_usd == 2 * acting.metrics.cost_usd > 0
 
 
 def offline(*args):
@@ -99,3 +94,8 @@ def test_a_campaigns_bundle_is_reported_and_compared_offline(command, tmp_path):
     assert report["groups"] == json.loads(command("report", campaign.id, "--json"))["groups"]
     assert report["evidence"]["sealed"]
     assert json.loads(offline("compare", bundle, "bb", "a", "--json"))["difference"] == 0.25
+
+    run = next(iter(campaign.slots))
+    command("export", run, "-o", tmp_path / "run.zip", "--redact")
+    alone = json.loads(command("report", tmp_path / "run.zip", "--json"))
+    assert [row["run"] for row in alone["runs"]] == [run]
