@@ -31,6 +31,15 @@ def some(names: Sequence[str], most: int = 5) -> str:
     return shown + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
+def _one_line(text: str) -> str:
+    """Evidence is quoted in a verdict, and must not be able to write lines of its own."""
+    return " ".join(text.split())
+
+
+def _shown(score: float | None) -> str:
+    return "none" if score is None else f"{score:+.4f}"
+
+
 class RunFinding(BaseModel):
     run: str
     campaign: str | None
@@ -88,8 +97,7 @@ class Verdict(BaseModel):
         parts = []
         if self.runs and every_run and not self.problems:
             rows = (
-                (r.run, r.agent, r.task, r.level, "none" if r.score is None else f"{r.score:+.4f}")
-                for r in self.runs
+                (r.run, r.agent, _one_line(r.task), r.level, _shown(r.score)) for r in self.runs
             )
             parts.append(terminal.table(("Run", "Agent", "Task", "Level", "Recomputed"), rows))
         sections = {
@@ -100,8 +108,7 @@ class Verdict(BaseModel):
         }
         for title, lines in sections.items():
             more = [f"{len(lines) - _LISTED:,} more: see --json."] * (len(lines) > _LISTED)
-            # Evidence is quoted here, and must not be able to write lines of its own.
-            shown = [f"  - {' '.join(line.split())}" for line in lines[:_LISTED] + more]
+            shown = [f"  - {_one_line(line)}" for line in lines[:_LISTED] + more]
             if shown:
                 parts.append("\n".join([f"{title}:", *shown]))
         return "\n\n".join([*parts, _HEADLINES[self.result]])

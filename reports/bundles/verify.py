@@ -72,7 +72,7 @@ def _judge_log(
         return
     size = Checkpoint.of(since).size
     if history.continues_held():
-        verdict.proved.append(f"The log only adds to your checkpoint of {size:,} leaves.")
+        _tell_what_is_pinned(verdict, history, size)
     else:
         short = f"The log has {history.tree.size:,} leaves, and your checkpoint has {size:,}."
         if verdict.subject is None:
@@ -81,6 +81,21 @@ def _judge_log(
             verdict.unproved.append(
                 f"{short} The bundle is older, or its log was cut short. Ask for a new export."
             )
+
+
+def _tell_what_is_pinned(verdict: Verdict, history: History, size: int) -> None:
+    """A checkpoint from before the work was done says nothing of the work."""
+    runs = (history.of(one.run) for one in verdict.runs)
+    whole = sum(1 for sealed in runs if sealed and sealed.last_leaf < size)
+    verdict.proved.append(
+        f"The log only adds to your checkpoint of {size:,} leaves, which already held "
+        f"{whole:,} of the {count(len(verdict.runs), 'run')} in full."
+    )
+    for one in verdict.campaigns:
+        if (sealed := history.of(one.campaign)) and sealed.first_leaf < size:
+            verdict.proved.append(f"Your checkpoint already held the plan of {one.name!r}.")
+        else:
+            verdict.notes.append(f"The plan of {one.name!r} was sealed after your checkpoint.")
 
 
 def _go_further(verdict: Verdict, source: Source, execute: bool, against: Path | None) -> None:
