@@ -60,6 +60,7 @@ LOGGING_CONFIG = None  # services call `logs.configure`
 ROOT_URLCONF = "fdeledger.urls"
 MIDDLEWARE = [
     "fdeledger.monitoring.observe",
+    "fdeledger.middleware.finish_reading",
     "django.middleware.security.SecurityMiddleware",
     "fdeledger.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -88,6 +88,9 @@ def issue(by: Principal, wanted: Wanted, key: str | None = None) -> Granted:
     limited = wanted.campaign or wanted.run
     if limited and (wanted.role, wanted.credential) != ("participant", "token"):
         raise Invalid("Only a participant's token can be limited to a campaign or a run.")
+    typed = User.normalize_username(wanted.account.strip())
+    if wanted.credential == "invitation" and typed != wanted.account:
+        raise Invalid(f"Signing in would read that name as {typed!r}. Invite that one.")
     request = Key(_hash(f"{by.actor}\n{key}"), _hash(wanted.model_dump_json())) if key else None
     expires = datetime.now(UTC) + timedelta(days=wanted.days)
     return _grant(by.org, by.actor, request, expires=expires, **wanted.model_dump(exclude={"days"}))

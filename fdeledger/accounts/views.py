@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth import login, password_validation
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.views import LoginView
 from django.core.validators import RegexValidator
 from django.http import HttpRequest
@@ -34,7 +35,7 @@ class SignIn(LoginView):
 
 
 class JoinForm(forms.Form):
-    name = forms.CharField(
+    name = UsernameField(
         max_length=200,
         validators=[
             RegexValidator(r"[\x00-\x1f]", "Use printable characters.", inverse_match=True)

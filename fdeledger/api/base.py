@@ -64,6 +64,7 @@ def operation(
     def decorate(method: Handler) -> Handler:
         hints = get_type_hints(method)
         body, query, reply = hints.get("body"), hints.get("query"), hints["return"]
+        is_json = body is not bytes or consumes == JSON
         code = 204 if reply is type(None) else status
 
         @functools.wraps(method)
@@ -76,7 +77,7 @@ def operation(
             release = limits.in_flight.take(f"{self.principal.org}/{self.principal.account}")
             try:
                 if body:
-                    data = limits.read_body(request._request, max_bytes)
+                    data = limits.read_body(request._request, max_bytes, is_json)
                     given["body"] = data if body is bytes else parse(body, data)
                 result = method(self, **given)
             finally:

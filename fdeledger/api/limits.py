@@ -9,6 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from rest_framework.exceptions import Throttled
 
+from ..errors import Invalid
 from .failures import TooLarge
 
 MAX_JSON_BYTES = 4 * 2**20
@@ -65,17 +66,19 @@ practice_runs = Rate("PRACTICE_RUNS_A_MINUTE")
 sign_ins = Rate("SIGN_INS_A_MINUTE")
 
 
-def read_body(request: HttpRequest, limit: int = MAX_JSON_BYTES) -> bytes:
-    """A request's body. One that says it is too large is refused unread."""
-    declared = request.META.get("CONTENT_LENGTH")
-    if declared and int(declared) <= limit:
-        return request.read()
-    if not declared:  # chunked, which Django would read as empty
-        data: bytes = request.META["wsgi.input"].read(limit + 1) if _chunked(request) else b""
-        if len(data) <= limit:
-            return data
-    raise TooLarge(f"The request is larger than the limit of {limit / 2**20:g} MB.")
-
-
-def _chunked(request: HttpRequest) -> bool:
-    return "HTTP_TRANSFER_ENCODING" in request.META
+def read_body(request: HttpRequest, limit: int, is_json: bool) -> bytes:
+    """A request's whole body. One that says it is too large is refused unread."""
+    size = int(request.META.get("CONTENT_LENGTH") or 0)
+    data = b""
+    if "HTTP_TRANSFER_ENCODING" in request.META:
+        # The server does not say when chunks are cut short. JSON shows that by itself.
+        if not is_json:
+            raise Invalid("Send a file with its Content-Length, as `curl --data-binary` does.")
+        data = request.META["wsgi.input"].read(limit + 1)  # Django would read it as empty
+    elif size <= limit:
+        data = request.read()
+    if max(size, len(data)) > limit:
+        raise TooLarge(f"The request is larger than the limit of {limit / 2**20:g} MB.")
+    if len(data) < size:
+        raise Invalid("The request was cut short. Send it again.")
+    return data

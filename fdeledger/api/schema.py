@@ -64,7 +64,7 @@ class OperationSchema(AutoSchema):
     def get_operation_id(self) -> str:
         return f"{self.method.lower()}{type(self.view).__name__.removesuffix('View')}"
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         roles = ", ".join(sorted(self._operation.roles))
         return f"{super().get_description()}\n\nRoles: {roles}.".strip()
 
@@ -103,7 +103,8 @@ class OperationSchema(AutoSchema):
         if status == 204:
             return {status: OpenApiResponse(None, "Done."), **responses}
         for media in self._operation.produces:
-            shape = OpenApiTypes.ANY if media.endswith("json") else OpenApiTypes.BINARY
+            structured = media.endswith(("json", "event-stream"))
+            shape = OpenApiTypes.ANY if structured else OpenApiTypes.BINARY
             responses[status, media] = OpenApiResponse(shape, "Done.")
         return responses
 

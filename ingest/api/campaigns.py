@@ -16,8 +16,6 @@ from ..campaigns import planning, service
 from ..campaigns.status import Status
 from ..runs import access, offers
 
-TOML = "application/toml"
-
 
 class Reason(Frozen):
     reason: str = Field(min_length=1, max_length=service.MAX_REASON_CHARACTERS)
@@ -58,7 +56,7 @@ class Campaigns(ApiView):
         """The organisation's campaigns. A participant gets those that it takes part in."""
         return offers.list_campaigns(self.principal, query)
 
-    @operation(STAFF, status=201, consumes=TOML)
+    @operation(STAFF, status=201, consumes="text/plain")
     def post(self, body: bytes) -> offers.CampaignOffer:
         """Register a plan, sent as the text of its TOML file. Workers start on it at once."""
         org = self.principal.org
@@ -68,7 +66,7 @@ class Campaigns(ApiView):
 
 
 class DryRun(ApiView):
-    @operation(STAFF, consumes=TOML)
+    @operation(STAFF, consumes="text/plain")
     def post(self, body: bytes) -> planning.DryRun:
         """A plan's runs and the most that they can cost. Nothing is registered."""
         return planning.dry_run(read_sent_plan(self.principal.org, body))

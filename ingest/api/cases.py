@@ -62,7 +62,7 @@ class Cases(ApiView):
         """The cases that you may rehearse on. Auditors and administrators get every case."""
         return offers.list_cases(self.principal, query)
 
-    @operation(STAFF, status=201, consumes="application/zip", max_bytes=MAX_UPLOAD_BYTES)
+    @operation(STAFF, status=201, max_bytes=MAX_UPLOAD_BYTES)
     def post(self, body: bytes) -> own_cases.OwnCase:
         """Validate and store a case, sent as a ZIP of its folder. This can take minutes."""
         return own_cases.add(access.caller(self.principal), read_zipped_case(body), self.key)

@@ -4,13 +4,13 @@ from django.http import HttpResponse
 from django.urls import path
 
 from fdeledger.accounts import PLAYERS
-from fdeledger.api.base import ApiView, operation
+from fdeledger.api.base import JSON, ApiView, operation
 
 
 class Mcp(ApiView):
     schema = None  # it describes itself
 
-    @operation(PLAYERS, run_tokens=True)
+    @operation(PLAYERS, run_tokens=True, consumes=JSON)
     def post(self, body: bytes) -> HttpResponse:
         from .server import answer  # the SDK is slow to import
 

@@ -16,6 +16,7 @@ from fdeledger.engagement import rules
 from fdeledger.engagement.base import Frozen
 from fdeledger.engagement.events.run import Claim
 from fdeledger.errors import HarnessFault
+from sandboxes import paths
 from sandboxes.journal import Journal
 from sandboxes.world import DEFAULT_COMMAND_SECONDS, Command
 
@@ -92,8 +93,10 @@ def history(call: Call, given: Cursor) -> Page[view.Step]:
 def list_files(call: Call, given: Paging) -> Page[workspace.File]:
     """List the workspace's files."""
     with call.observing() as journal:
-        files = sorted(workspace.list_files(journal.run.files), key=lambda file: file.path)
-    return paginate(files, given, lambda file: file.path)
+        tree = journal.run.files
+        page = paginate(sorted(one for one in tree if one.startswith(paths.WORKSPACE)), given, str)
+        files = workspace.list_files({path: tree[path] for path in page.items})
+    return Page(items=files, next=page.next)
 
 
 def ask(call: Call, given: Question) -> view.Answer:

@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, closing, suppress
+from typing import Any
 
 import click
 from django.conf import settings
@@ -33,7 +34,7 @@ def _end_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _load(target: str) -> object:
+def _load(target: str) -> Any:
     _end_with_parent()
     return pkgutil.resolve_name(target)
 

@@ -37,7 +37,7 @@ kind = "remote"
 name = "rival"
 kind = "remote"
 """
-SOLUTION = "def plan(order):\n    return [order['loaves'] + 3, order['early']]\n"
+SOLUTION = "def plan(order):\n    return [order['loaves'] + 30, order['early']]\n"
 
 
 def grant(role, org="default", account=None, **terms):
@@ -96,7 +96,7 @@ def plan(purpose="development", variant="base", levels=("L3",), more=""):
 
 
 def register(auditor, **terms):
-    return ok(auditor.post(f"{API}campaigns/", plan(**terms), "application/toml"))["campaign"]
+    return ok(auditor.post(f"{API}campaigns/", plan(**terms), "text/plain"))["campaign"]
 
 
 def claim(participant, campaign):

@@ -10,7 +10,7 @@ from sandboxes.case import Case
 from tests.service.support import API, client, ok, plan, refused, zipped
 from tests.support import TOY
 
-TOML, ZIP = "application/toml", "application/zip"
+TOML, ZIP = "text/plain", "application/octet-stream"
 
 
 def test_events_come_by_cursor_and_live_from_where_the_reader_left_off(auditor, acme, run, at):

@@ -1,11 +1,13 @@
 """A real server on loopback, and real clients."""
 
 import asyncio
+import http.client
 import json
 import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -51,10 +53,9 @@ def play_by_curl(url, token, campaign):
     at = f"{url}{API}runs/{run}/"
     for to, text in QUESTIONS:
         curl(at + "questions/", token, "-d", json.dumps({"to": to, "text": text}))
-    curl(at + "waits/", token, "-d", '{"hours": 24}')
+    curl(at + "waits/", token, "-d", '{"hours": 24}', "-H", "Transfer-Encoding: chunked")
     curl(at + "inbox/", token, "-X", "POST")
-    chunked = ["-H", "Transfer-Encoding: chunked", "--data-binary", SOLUTION]
-    curl(at + "files/system/bake.py", token, "-X", "PUT", *chunked)
+    curl(at + "files/system/bake.py", token, "-X", "PUT", "--data-binary", SOLUTION)
     curl(at + "commands/", token, "-d", '{"command": "bin/pilot"}')
     curl(at + "trials/", token, "-X", "POST")
     return curl(at + "submission/", token, "-X", "POST")
@@ -135,7 +136,7 @@ def test_two_web_processes_with_separate_homes_serve_one_run_in_turn(run):
     assert "workspace.rebuilt.v1" in [record.event.type for record in store.read("default", run)]
 
 
-def test_serve_starts_everything_and_leaves_nothing_behind(auditor):
+def test_serve_keeps_everything_running_and_leaves_nothing_behind(auditor):
     campaign = register(auditor, more="[limits]\nminutes = 0.01")
     acme = client("participant", account="acme")
     at = f"{API}runs/{claim(acme, campaign)['run']}/"
@@ -153,6 +154,13 @@ def test_serve_starts_everything_and_leaves_nothing_behind(auditor):
         unsealed = "SELECT FROM ledger_outbox WHERE consumer = 'seal'"
         eventually(lambda: not connection().execute(unsealed).rowcount)
         assert link.split("/")[-2] not in server.log.read_text()
+        for child in psutil.Process(server.process.pid).children():
+            if re.search("worker$|sealer$|spawn_main", " ".join(child.cmdline())):
+                child.kill()
+        eventually(lambda: server.log.read_text().count("starting it again") == 2)
+        retried = ["--retry", "60", "--retry-delay", "1", "--retry-all-errors"]
+        assert curl(f"{server.url}/readyz", "", *retried) == {"status": "ready"}
+        eventually(lambda: len(psutil.Process(server.process.pid).children()) >= 4)
         started = psutil.Process(server.process.pid).children(recursive=True)
         server.process.kill()
 
@@ -162,8 +170,27 @@ def test_serve_starts_everything_and_leaves_nothing_behind(auditor):
             except psutil.NoSuchProcess:
                 return False
 
-        assert len(started) >= 3
         eventually(lambda: not any(map(running, started)))
+
+
+def test_an_upload_that_is_cut_short_is_not_recorded_and_a_refusal_keeps_the_connection(run, at):
+    token = {"Authorization": f"Bearer {grant('participant', account='acme').secret}"}
+    before = store.head_at("default", run)
+    with serving("--web-only") as server:
+        line = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=60)
+        for _ in range(5):
+            line.request("PUT", at + "files/a", b"x" * 2**20)
+            assert json.load(line.getresponse())["error"]["code"] == "not_authenticated"
+        for framing, part in [
+            ({"Content-Length": "100"}, b"half"),
+            ({"Transfer-Encoding": "chunked"}, b"4\r\nhalf\r\n"),
+        ]:
+            answered = server.log.read_text().count("/files/")
+            line.request("PUT", at + "files/a", part, token | framing)
+            time.sleep(0.5)  # long enough, as a rule, for the server to be reading
+            line.close()
+            eventually(lambda n=answered: server.log.read_text().count("/files/") > n)
+            assert store.head_at("default", run) == before, framing
 
 
 def test_the_vendors_example_rehearses_and_then_plays_all_its_runs(auditor):
@@ -184,8 +211,10 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(
 ):
     token = grant(role, account="acme").secret
     known = {"run": run, "stream": run, "campaign": campaign, "path": "system/bake.py"}
-    settings = "".join(f'"path.{name}" = "{value}"\n' for name, value in known.items())
-    (tmp_path / "schemathesis.toml").write_text(f'[parameters]\n{settings}"query.seconds" = 0\n')
+    known["token"] = grant("participant").id  # or it finds its own, and revokes that
+    settings = [f'"path.{name}" = "{value}"' for name, value in known.items()]
+    settings += ['"query.seconds" = 0', '"body.to" = "ben"', '"body.case" = "corner_bakery"']
+    (tmp_path / "schemathesis.toml").write_text("\n".join(["[parameters]", *settings]))
     checks = (
         "not_a_server_error,status_code_conformance,content_type_conformance,"
         "response_schema_conformance,response_headers_conformance"
@@ -217,3 +246,4 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(
                 line for line in server.log.read_text().splitlines() if "traceback" in line
             ]
             assert (done.returncode, tracebacks[:3]) == (0, []), done.stdout + done.stderr
+        assert curl(f"{server.url}{API}me/", token)["role"] == role
