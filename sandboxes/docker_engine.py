@@ -89,7 +89,8 @@ class Engine:
 
     def __init__(self) -> None:
         with _faults("be reached"):
-            self._api = docker.from_env(timeout=START_SECONDS).api
+            self._client = docker.from_env(timeout=START_SECONDS)
+            self._api = self._client.api
             self._remove_unstarted()
 
     def _remove_unstarted(self) -> None:
@@ -104,7 +105,7 @@ class Engine:
         """An image's id and environment. Nothing is ever pulled."""
         with _faults(f"read the image {name!r}"):
             try:
-                found = self._api.inspect_image(name)
+                found = self._client.images.get(name).attrs
             except NotFound:
                 raise HarnessFault(f"Docker has no image {name!r}. Pull or build it.") from None
         config = found.get("Config") or {}
@@ -152,7 +153,8 @@ class Engine:
             spoke = ready(START_SECONDS, listener.fileno(), errors.fileno())
             if listener.fileno() in spoke or (spoke and ready(1, listener.fileno())):
                 return listener.accept()[0]
-            said = next(frames_iter(errors, tty=False), (2, b""))[1] if spoke else b"It hung."
+            frames = frames_iter(errors, tty=False)  # type: ignore[no-untyped-call]
+            said = next(frames, (2, b""))[1] if spoke else b"It hung."
         raise HarnessFault(
             "A container did not start. Its image needs /bin/sh and Python 3.9 or later, and the "
             f"engine must not remap users. {said.decode(errors='replace').strip()[-600:]}"
