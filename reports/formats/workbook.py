@@ -91,6 +91,7 @@ class _Book:
     def board(self, report: Report) -> None:
         sheet = self.sheet("Board")
         sheet.hide_gridlines(2)
+        sheet.set_row(0, 24)
         sheet.write_string(0, 0, report.name, self.title)
         line = 1
         for text in report.findings:
