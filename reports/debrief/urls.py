@@ -1,0 +1,5 @@
+from django.urls import path
+
+from . import views
+
+urlpatterns = [path("workbench/runs/<id:run>/debrief/", views.debrief, name="debrief")]
