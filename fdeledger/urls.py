@@ -27,5 +27,5 @@ urlpatterns = [
     path("join/<slug:secret>/", accounts.join, name="join"),
     path("", include("ingest.workbench.urls")),
     path("", include("reports.console.urls")),
-    path("", accounts.account),
+    path("", include("reports.debrief.urls")),
 ]

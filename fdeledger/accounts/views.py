@@ -18,8 +18,7 @@ from ..api import limits
 from ..errors import Conflict, NotFound
 from . import grants
 from .models import User
-from .pages import error_page, page
-from .principal import EVERYONE, Principal
+from .pages import error_page
 
 
 class SignIn(LoginView):
@@ -65,8 +64,3 @@ def join(request: HttpRequest, secret: str) -> HttpResponseBase:
     except Conflict as error:
         form.add_error("name", str(error))
     return render(request, "accounts/join.html", {"form": form, "invited": invited})
-
-
-@page(EVERYONE)
-def account(request: HttpRequest, principal: Principal) -> HttpResponseBase:
-    return render(request, "accounts/account.html")

@@ -226,14 +226,18 @@ def start_practice(
         participant = Participant(name=principal.account, kind=kind, account=principal.account)
         terms = Terms(
             exposed(principal.org, case.id, participant),
-            secrets.choice(variants),
-            level,
-            str(secrets.randbits(128)),
+            level=level,
+            seed=str(secrets.randbits(128)),
             practice=True,
             deadline=None if kind == "person" else datetime.now(UTC) + _REHEARSAL,
             system_endpoint=gateway.configured("system") if case.settings.llm else None,
         )
-        return lifecycle.start(caller(principal), case, terms, key=key)
+        start = functools.partial(lifecycle.start, caller(principal), case, key=key)
+        *others, last = secrets.SystemRandom().sample(variants, len(variants))
+        for variant in others:
+            with suppress(Conflict):  # a retry's key fits only the variant that it first drew
+                return start(terms._replace(variant=variant))
+        return start(terms._replace(variant=last))
 
 
 def issue(by: Principal, wanted: grants.Wanted, key: str | None = None) -> grants.Granted:

@@ -126,6 +126,18 @@ def test_a_remote_agent_gets_the_vague_brief_first_and_its_exposure_is_counted(a
     assert len(ok(acme.get(f"{API}runs/"))["items"]) == 3
 
 
+def test_a_retried_rehearsal_is_one_run_whichever_variant_it_drew(database, case_folder):
+    variants = {f"v{n}": {"spare": n, "split": "development"} for n in range(20)}
+    (case_folder / "variants.json").write_text(json.dumps(variants))
+    store_toy(folder=case_folder)
+    acme, key = client("participant"), {"Idempotency-Key": "k"}
+
+    tries = [ok(acme.post(f"{API}runs/", {"case": "corner_bakery"}, headers=key)) for _ in range(4)]
+
+    assert len({one["run"] for one in tries}) == 1
+    refused(acme.post(f"{API}runs/", {"case": "corner_bakery", "level": "L0"}, headers=key), 409)
+
+
 def test_no_variant_under_acceptance_can_be_practised(auditor):
     acme = client("participant", account="acme")
     chosen = {"case": "corner_bakery", "variant": "festival_week"}
