@@ -74,7 +74,7 @@ def _in_folder(root: Path) -> Iterator[_Entry]:
             if item.is_dir(follow_symlinks=False):
                 folders.append(path)
             elif item.is_file(follow_symlinks=False):
-                yield _Entry(name, item.stat().st_size, partial(path.open, "rb"))
+                yield _Entry(name, item.stat().st_size, partial(io.FileIO, path))
             else:
                 raise Tampered(f"The member {name[:200]!r} is a link or a special file.")
 
@@ -111,7 +111,7 @@ class Members:
         return [name for name in self._entries if name.startswith(f"{folder}/")]
 
     @contextmanager
-    def open(self, name: str) -> Iterator[IO[bytes]]:
+    def open(self, name: str) -> Iterator[io.BufferedIOBase]:
         if name not in self._entries:
             raise Tampered(f"The bundle lacks {name[:200]}.")
         self.unread.discard(name)
@@ -129,7 +129,7 @@ class Members:
 
     def digest(self, name: str) -> str:
         with self.open(name) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def lines(self, name: str, limit: int = MAX_LINE_BYTES) -> Iterator[bytes]:
         with self.open(name) as file:

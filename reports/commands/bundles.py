@@ -45,7 +45,8 @@ def export(subject: str, output: Path, full: bool, redact: bool) -> None:
 
 
 def _kept_checkpoint(path: Path) -> str:
-    note = documents.read_text(path).strip() + "\n"
+    """Mail and editors add spaces and change line ends. Neither can be part of a checkpoint."""
+    note = "".join(f"{line.strip()}\n" for line in documents.read_text(path).strip().splitlines())
     try:
         Checkpoint.of(note)
     except Tampered:

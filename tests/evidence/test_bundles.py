@@ -20,6 +20,8 @@ from fdeledger.ledger import blobs, sealing, store
 from fdeledger.tlog.notes import Signer
 from ingest import amendments
 from ingest.importers.service import import_file
+from ingest.runs import lifecycle
+from ingest.runs.session import holding
 from reports.build import report
 from reports.bundles.verify import verify
 from reports.source import LedgerSource, open_bundle
@@ -34,7 +36,15 @@ from tests.evidence.support import (
     says,
     unzip,
 )
-from tests.support import MARKER, TOY
+from tests.support import MARKER, TOY, start
+
+WAVERING = """
+
+def grade(*args, steady=grade, **options):
+    import os
+
+    return {**steady(*args, **options), "items": None, "kpi": int.from_bytes(os.urandom(6), "big")}
+"""
 
 
 def everything(path):
@@ -81,7 +91,8 @@ def test_the_key_must_come_from_elsewhere(sealed, tmp_path):
 
 def test_a_key_and_a_checkpoint_that_were_saved_on_windows_are_read(sealed, tmp_path):
     for command in ("key", "checkpoint"):
-        (tmp_path / command).write_text(run_cli(command).stdout, "utf-8-sig", newline="\r\n")
+        pasted = run_cli(command).stdout.replace("\n", " \r\n")
+        (tmp_path / command).write_text(pasted, "utf-8-sig")
     told = run_cli("export", CAMPAIGN[:8], "-o", tmp_path / "b.zip").stdout
 
     done = run_cli(
@@ -184,6 +195,28 @@ def test_a_bundle_is_a_source_like_the_ledger(sealed, tmp_path):
 def test_execute_repeats_a_full_bundle_and_asks_for_one_otherwise(sealed, tmp_path):
     says(verify(exported(tmp_path, "full"), key(), execute=True), "proved", "2 runs re-executed")
     says(verify(exported(tmp_path), key(), execute=True), "unproved", "--full")
+
+
+@pytest.mark.slow
+def test_a_grader_that_wavers_is_not_called_a_forgery(caller, case_folder, tmp_path):
+    with (case_folder / "grader.py").open("a") as grader:
+        grader.write(WAVERING)
+    run = start(caller, case_folder)
+    with holding(caller, run) as session:
+        lifecycle.submit(session)
+
+    verdict = verify(exported(tmp_path, "full", run), key(), execute=True)
+
+    says(verdict, "unproved", "not reproducible")
+
+
+def test_rotating_at_the_command_line_prints_the_new_key(database):
+    old = run_cli("key").stdout
+
+    new = run_cli("key", "--rotate").stdout
+
+    assert old != new == run_cli("key").stdout
+    assert run_cli("verify", "--key", old).exit_code == 0
 
 
 def test_erased_blobs_leave_proofs_and_scores_whole(sealed, caller, tmp_path):

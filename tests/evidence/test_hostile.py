@@ -126,4 +126,5 @@ def test_memory_stays_flat_as_a_bundle_grows(story, tmp_path):
             assert (verdict.result, len(verdict.runs)) == ("proved", count)
 
     assert path.stat().st_size > 10**7
-    assert peaks[20] < 1.25 * peaks[2], peaks
+    # Each run brings a megabyte of text, and may leave only its entry in the index.
+    assert (peaks[20] - peaks[2]) / 18 < 10_000, peaks
