@@ -44,7 +44,7 @@ COMMANDS = {
     "tokens": ("ingest.commands.tokens:tokens", "Issue, list and revoke API tokens."),
 }
 CASE_COMMANDS = {
-    "list": ("grading.commands.cases:list_cases", "List the library's cases."),
+    "list": ("ingest.commands.own_cases:list_cases", "List the library's cases and your own."),
     "validate": ("grading.commands.cases:validate", "Check that cases are fit to be measured on."),
     "new": ("grading.commands.authoring:new", "Make a small working case to start from."),
     "add": ("ingest.commands.own_cases:add", "Validate and store a case of your own."),

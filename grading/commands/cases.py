@@ -1,4 +1,4 @@
-"""Listing and validating cases."""
+"""Validating cases."""
 
 import sys
 from typing import get_args
@@ -9,29 +9,9 @@ from fdeledger import terminal
 from fdeledger.engagement.terms import RouterKind
 from fdeledger.terminal import emit, json_option
 from sandboxes import routers
-from sandboxes.case import library_case, library_ids, open_case
+from sandboxes.case import library_ids, open_case
 
 from .. import admission
-
-
-@click.command("list")
-@json_option
-def list_cases() -> None:
-    """List the library's cases."""
-    cases = [library_case(case_id) for case_id in library_ids()]
-    listed = [
-        {
-            "id": case.id,
-            "sector": case.settings.sector,
-            "title": case.settings.title,
-            "shape": case.settings.shape,
-            "variants": list(case.variants),
-            "levels": case.levels,
-        }
-        for case in cases
-    ]
-    rows = [(c.id, c.settings.sector, len(c.variants), c.settings.title) for c in cases]
-    emit(listed, terminal.table(("Case", "Sector", "Variants", "Title"), rows))
 
 
 def finding_line(finding: admission.Finding) -> str:

@@ -5,6 +5,7 @@ import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import get_args
 
 import click
@@ -18,7 +19,7 @@ from fdeledger.ledger import sealing, store
 from fdeledger.terminal import emit, json_option
 from grading import explain
 from sandboxes import routers
-from sandboxes.case import open_case
+from sandboxes.case import Case, library_ids
 from sandboxes.opening import Terms
 from sandboxes.world import DEFAULT_COMMAND_SECONDS, Command
 
@@ -32,6 +33,15 @@ run_argument = click.argument("run")
 def local_caller() -> Caller:
     """Whoever is at this terminal, with the database ready."""
     return Caller(terminal.organisation(), terminal.actor())
+
+
+def named_case(name: str) -> Case:
+    """A folder, one of the organisation's own cases, or the library's."""
+    if name not in library_ids() and Path(name).is_dir():
+        return Case.from_folder(Path(name))
+    from .. import own_cases  # it brings admission, which no other command here needs
+
+    return own_cases.find(terminal.organisation(), name)
 
 
 def _seal(org: str) -> None:
@@ -69,10 +79,10 @@ def start(
     router: RouterKind | None,
     key: str | None,
 ) -> None:
-    """Start a run of CASE: a library id or a folder."""
+    """Start a run of CASE: a library id, one of your own, or a folder."""
     if level not in LEVELS:
         raise unknown("level", level, LEVELS)
-    opened = open_case(case)
+    opened = named_case(case)
     terms = Terms(
         Participant(name=agent),
         variant or next(iter(opened.variants)),

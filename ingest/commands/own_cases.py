@@ -1,19 +1,43 @@
-"""Storing a case of one's own."""
+"""Listing cases, and storing a case of one's own."""
 
 from pathlib import Path
 from typing import get_args
 
 import click
 
-from fdeledger import terminal
+from fdeledger import database, postgres, terminal
 from fdeledger.engagement.terms import RouterKind
 from fdeledger.terminal import emit, json_option
 from grading.commands.cases import finding_line
 from sandboxes import routers
-from sandboxes.case import Case
+from sandboxes.case import Case, library_case, library_ids
 
 from .. import own_cases
 from .engage import local_caller
+
+
+@click.command("list")
+@json_option
+def list_cases() -> None:
+    """List the library's cases, and the organisation's own."""
+    own = {}
+    # With no ledger yet there are none, and listing is no reason to create one.
+    if not database.embedded() or postgres.data_folder().exists():
+        org = terminal.organisation()
+        own = {one.id: own_cases.pinned(org, one.id, one.digest) for one in own_cases.listing(org)}
+    cases = ({name: library_case(name) for name in library_ids()} | own).values()
+    listed = [
+        {
+            "id": case.id,
+            **case.settings.model_dump(include={"sector", "title", "shape"}),
+            "variants": list(case.variants),
+            "levels": case.levels,
+            "own": case.id in own,
+        }
+        for case in cases
+    ]
+    rows = [(c.id, c.settings.sector, len(c.variants), c.settings.title) for c in cases]
+    emit(listed, terminal.table(("Case", "Sector", "Variants", "Title"), rows))
 
 
 @click.command()

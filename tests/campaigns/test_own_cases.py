@@ -9,6 +9,7 @@ from ingest import own_cases
 from ingest.campaigns import planning, service
 from sandboxes.case import Case
 from tests.campaigns.support import PLAY, finish, text
+from tests.support import cli, cli_json
 
 
 @pytest.fixture
@@ -49,3 +50,13 @@ def test_a_case_whose_reference_fails_is_not_stored(caller, small_case):
         add(caller, small_case)
 
     assert store.streams(caller.org) == []
+
+
+@pytest.mark.slow
+def test_an_own_case_is_listed_and_can_be_started_by_its_id(caller, case_folder):
+    (case_folder / "variants.json").write_text('{"base": {"spare": 3}}')
+    cli("cases", "add", case_folder)
+
+    assert [case["id"] for case in cli_json("cases", "list") if case["own"]] == ["corner_bakery"]
+    run = cli_json("start", "corner_bakery")["run"]
+    assert cli_json("show", run)["case"] == "corner_bakery"
