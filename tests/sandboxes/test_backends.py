@@ -15,6 +15,11 @@ from sandboxes.box import Box
 from tests import support
 from tests.sandboxes.isolation import containers, private_engine, reporting, run_job, working
 
+PROGRAMS = {
+    "vendor/agent": b'#!/bin/sh\necho "$GREETING"; bin/ask --who\n',
+    "broken/python3": b"#!/bin/sh\necho too old >&2\n",
+}
+
 
 @pytest.fixture(autouse=True)
 def chosen_afresh():
@@ -43,15 +48,16 @@ def engine(monkeypatch):
 
 @pytest.fixture
 def image(engine):
-    """Makes a vendor's image: the test image with a program, and further Dockerfile lines."""
+    """Makes a vendor's image: the test image with PROGRAMS, and further Dockerfile lines."""
     name = f"vendor-{uuid.uuid4().hex}"
 
     def make(*changes):
-        program, archive = b'#!/bin/sh\necho "$GREETING"; bin/ask --who\n', io.BytesIO()
-        entry = tarfile.TarInfo("vendor/agent")
-        entry.size, entry.mode = len(program), 0o755
+        archive = io.BytesIO()
         with tarfile.open(fileobj=archive, mode="w") as files:
-            files.addfile(entry, io.BytesIO(program))
+            for path, program in PROGRAMS.items():
+                entry = tarfile.TarInfo(path)
+                entry.size, entry.mode = len(program), 0o755
+                files.addfile(entry, io.BytesIO(program))
         draft = engine.create_container(os.environ["FDELEDGER_SANDBOX_IMAGE"], ["true"])
         engine.put_archive(draft, "/", archive.getvalue())
         engine.commit(draft, name, changes="\n".join(changes))
@@ -109,7 +115,11 @@ def test_a_vendor_brings_an_image_and_keeps_its_environment(caller, image):
 @pytest.mark.docker
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("VOLUME /data", "declares a VOLUME"), ("ENV PATH=/vendor", "python3")],
+    [
+        ("VOLUME /data", "declares a VOLUME"),
+        ("ENV PATH=/vendor", "python3"),
+        ("ENV PATH=/broken", "Python 3.9.*too old"),
+    ],
 )
 def test_an_unfit_image_is_refused_and_leaves_nothing(engine, image, change, cause):
     with pytest.raises(HarnessFault, match=cause):
