@@ -12,10 +12,11 @@ from fdeledger.errors import NotFound
 from fdeledger.ledger import sealing, store
 from fdeledger.terminal import emit, json_option
 from grading.commands.replay import read_policy
-from sandboxes.case import Case, open_case
+from sandboxes.case import Case
 
 from .. import amendments
 from ..runs.session import Caller
+from .engage import named_case
 
 MAX_SOUGHT_BYTES = 2**20
 
@@ -37,7 +38,7 @@ def _runs(org: str, name: str, case: Case | None) -> list[str]:
 @json_option
 def regrade(names: tuple[str, ...], reason: str, case: str | None, policy: Path | None) -> None:
     """Grade runs again, by a fixed grader or under a new policy. The first score stays."""
-    fixed, rules = open_case(case) if case else None, read_policy(policy) if policy else None
+    fixed, rules = named_case(case) if case else None, read_policy(policy) if policy else None
     caller = Caller(terminal.organisation(), terminal.actor())
     runs = dict.fromkeys(run for name in names for run in _runs(caller.org, name, fixed))
     results = [amendments.regrade(caller, run, reason, fixed, rules) for run in runs]

@@ -8,10 +8,10 @@ import click
 from fdeledger import terminal
 from fdeledger.ledger import sealing
 from fdeledger.terminal import emit, json_option
-from sandboxes.case import open_case
 
 from ..importers import service, sheets
 from ..runs.session import Caller
+from .engage import named_case
 
 
 def _figure(value: float | None) -> str | None:
@@ -57,7 +57,7 @@ def import_results(
 
     The results are marked as claimed. Importing the same ones again changes nothing.
     """
-    opened = [open_case(case) for case in cases]
+    opened = [named_case(case) for case in cases]
     caller = Caller(terminal.organisation(), terminal.actor())
     if path.is_dir():
         imported = service.import_folder(caller, path, opened, keys, agent)
