@@ -116,7 +116,7 @@ def lines(journal: Journal) -> list[str]:
         text.append(row("Charges so far", -shown["penalties"]["total"]))
     else:
         text.append(row("Score", shown["score"], "resolved" if shown["resolved"] else "unresolved"))
-        if shown["missed_facts"]:
+        if shown["missed_facts"] and shown["level"] != "L0":  # that brief states them all
             text += ["", f"Key facts not obtained: {', '.join(shown['missed_facts'])}"]
         for later in shown["regradings"]:
             text.append(
