@@ -35,7 +35,7 @@ test-browser: install-dev
 	$(BIN)/pytest -q -m browser
 
 test-docker: install-dev
-	.ci/docker-engine $(BIN)/pytest -q -m docker
+	.ci/docker-engine $(BIN)/pytest -q -n 3 -m docker
 
 lint: install-dev
 	$(BIN)/ruff check .

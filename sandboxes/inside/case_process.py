@@ -10,7 +10,7 @@ import runpy
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -163,7 +163,7 @@ def main() -> None:
     os.environ["PATH"] = request["launcher"] + os.pathsep + os.environ["PATH"]
     sys.path.insert(0, CASE)
     guard.install()
-    operations = {
+    operations: dict[str, Callable[[Request], Any]] = {
         "draw": _draw,
         "build": _build,
         "solve": _solve,
