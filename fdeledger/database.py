@@ -3,39 +3,92 @@
 import os
 import subprocess
 import sys
+import threading
+from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import psycopg
+from django.apps import apps
 from django.conf import settings
-from django.db import OperationalError, connections
+from django.db import OperationalError, connections, transaction
 
 from .errors import HarnessFault
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fdeledger.settings")
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+
+class _Direct(threading.local):
+    connection: Connection | None = None
+
+
+_direct = _Direct()
 
 
 def embedded() -> bool:
     return not os.environ.get("DATABASE_URL")
 
 
-def connection() -> psycopg.Connection[tuple[Any, ...]]:
-    """This thread's connection. It is Django's own, so `transaction.atomic` covers appends."""
-    wrapper = connections["default"]
-    if wrapper.connection is None or wrapper.connection.closed:
-        wrapper.close()
-        try:
-            wrapper.ensure_connection()
-        except OperationalError as error:
-            if not embedded():
-                raise HarnessFault(f"Cannot reach the database at DATABASE_URL: {error}") from error
-            from . import postgres
+def _connect_directly() -> Connection:
+    given = settings.DATABASES["default"]
+    names = {
+        "dbname": "NAME",
+        "user": "USER",
+        "password": "PASSWORD",
+        "host": "HOST",
+        "port": "PORT",
+    }
+    options = {ours: given[theirs] for ours, theirs in names.items() if given.get(theirs)}
+    options |= given["OPTIONS"]
+    del options["server_side_binding"]  # Django's word for what psycopg does anyway
+    return psycopg.connect(autocommit=True, client_encoding="UTF8", **options)
 
-            postgres.start()
-            wrapper.ensure_connection()
-    raw: psycopg.Connection[tuple[Any, ...]] = wrapper.connection
+
+def _connect_through_django() -> Connection:
+    wrapper = connections["default"]
+    wrapper.close()
+    wrapper.ensure_connection()
+    raw: Connection = wrapper.connection
     return raw
+
+
+def connection() -> Connection:
+    """This thread's connection. Once Django's apps are loaded, it is the one that models use.
+
+    Until then it is a plain one, because Django's backend takes 0.1 s to import.
+    """
+    raw: Connection | None = connections["default"].connection if apps.ready else _direct.connection
+    if raw is not None and not raw.closed:
+        return raw
+    connect = _connect_through_django if apps.ready else _connect_directly
+    try:
+        raw = connect()
+    except (OperationalError, psycopg.OperationalError) as error:
+        if not embedded():
+            raise HarnessFault(f"Cannot reach the database at DATABASE_URL: {error}") from error
+        from . import postgres
+
+        postgres.start()
+        raw = connect()
+    if not apps.ready:
+        _direct.connection = raw
+    return raw
+
+
+def atomic() -> AbstractContextManager[object]:
+    """A transaction that covers appends and models alike."""
+    database = connection()
+    return transaction.atomic() if apps.ready else database.transaction()
+
+
+def disconnect() -> None:
+    """Close this thread's connection, which ends its leases."""
+    connections.close_all()
+    if _direct.connection:
+        _direct.connection.close()
 
 
 def owner_url() -> str:
@@ -93,4 +146,6 @@ def setup_django() -> None:
     import django
 
     prepare()
-    django.setup()
+    if not apps.ready:
+        disconnect()
+        django.setup()

@@ -4,9 +4,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from django.db import transaction
-
-from ..database import connection
+from ..database import atomic, connection
 from ..engagement.base import Event
 from ..engagement.events.organisation import OrganisationCreated
 from ..engagement.record import Key, Record
@@ -22,8 +20,7 @@ def stream_of(org: str) -> str:
 @contextmanager
 def changing(org: str) -> Iterator[None]:
     """A transaction in which nobody else writes to the organisation's stream."""
-    connection()
-    with transaction.atomic():
+    with atomic():
         lock = "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))"
         connection().execute(lock, [stream_of(org)])
         yield

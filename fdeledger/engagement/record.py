@@ -55,6 +55,9 @@ class Record(NamedTuple):
         return Head(self.org, self.stream, self.seq, self.link)
 
 
+_body_fields = operator.itemgetter(*Record._fields[:-1])
+
+
 def event_types() -> dict[str, type[Event]]:
     """Every class in `events/` that has a stored name, by that name."""
     found = {}
@@ -99,7 +102,7 @@ def encode(
 def decode(body: bytes, link: bytes) -> Record:
     """Parse one body, without checking its place in a chain."""
     try:
-        return Record(**_body_validator().validate_json(body), link=link)
+        return tuple.__new__(Record, (*_body_fields(_body_validator().validate_json(body)), link))
     except ValidationError as error:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"]))

@@ -5,18 +5,22 @@ Callers reach a blob only by a digest that they found in a stream which they may
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import psycopg
 
-from ..database import connection, owner_url
+from ..database import Connection, connection, owner_url
 from ..engagement.base import digest
 from ..errors import Forbidden, NotFound, Tampered
 
-Connection = psycopg.Connection[tuple[Any, ...]]
-
 _BATCH_BYTES = 4 * 2**20
 _BATCH_BLOBS = 2000
+# One index probe for each digest. Given `digest = ANY(…)`, Postgres reads all of an organisation's
+# blobs whenever its statistics date from when there were few.
+_FIND = """
+SELECT wanted, found FROM unnest(%(digests)b::text[]) AS wanted, LATERAL (
+    SELECT {} AS found FROM ledger_blob WHERE org = %(org)s AND digest = wanted LIMIT 1) AS blob
+"""
+_SIZES, _CONTENTS = _FIND.format("length(data)"), _FIND.format("data")
 
 
 def fits_one_statement(blobs: Mapping[str, bytes]) -> bool:
@@ -38,11 +42,7 @@ def _batches(sizes: Iterable[tuple[str, int]]) -> Iterator[list[str]]:
 
 def sizes(org: str, digests: Iterable[str], using: Connection | None = None) -> dict[str, int]:
     """The size of each of these blobs that is stored."""
-    rows = (using or connection()).execute(
-        "SELECT digest, length(data) FROM ledger_blob WHERE org = %s AND digest = ANY(%b::text[])",
-        [org, list(digests)],
-    )
-    return dict(rows)
+    return dict((using or connection()).execute(_SIZES, {"org": org, "digests": list(digests)}))
 
 
 def put(org: str, blobs: Mapping[str, bytes], database: Connection) -> None:
@@ -57,11 +57,7 @@ def put(org: str, blobs: Mapping[str, bytes], database: Connection) -> None:
 
 
 def _checked(database: Connection, org: str, batch: list[str]) -> Iterator[tuple[str, bytes]]:
-    rows = database.execute(
-        "SELECT digest, data FROM ledger_blob WHERE org = %s AND digest = ANY(%b::text[])",
-        [org, batch],
-        binary=True,
-    )
+    rows = database.execute(_CONTENTS, {"org": org, "digests": batch}, binary=True)
     for name, data in rows.fetchall():
         if digest(data) != name:
             raise Tampered(f"Blob {name} does not match its digest.")

@@ -1,45 +1,72 @@
 """Appending to streams and reading them back, checked."""
 
+import functools
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any
 
 import psycopg
+from psycopg.types.numeric import Int4
 
+from ..database import Connection as Connection
 from ..database import connection
 from ..engagement.base import Event
 from ..engagement.record import Head, Key, Record, decode, encode, follow
 from ..errors import Conflict, Invalid, Tampered, unknown
 from . import blobs as blob_store
 
-Connection = psycopg.Connection[tuple[Any, ...]]
-
 CONSUMERS = ("seal", "project")
 MAX_KEY_CHARACTERS = 300
 _PAGE = 5000
+_FIRST = itemgetter(0)
 
-# One statement, which inserts nothing unless the predecessor is there with the expected link.
-# The primary key then lets only one of several racing writers through.
-_APPEND = """
+# This inserts nothing unless the predecessor is there with the expected link. The primary key
+# then lets only one of several racing writers through.
+_EVENT = """
 INSERT INTO ledger_event (stream, seq, org, type, key, body, link)
-SELECT %(stream)s, %(seq)s, %(org)s, %(type)s, %(key)s, %(body)b, %(link)b
-WHERE %(seq)s = 1 OR EXISTS (
-    SELECT FROM ledger_event
-    WHERE stream = %(stream)s AND seq = %(seq)s - 1 AND link = %(previous)b AND org = %(org)s)
+SELECT $1::text, $2::integer, $3::text, $4::text, $5::text, $6::bytea, $7::bytea
+WHERE $2 = 1 OR EXISTS (
+    SELECT FROM ledger_event WHERE stream = $1 AND seq = $2 - 1 AND link = $8 AND org = $3)
 """
-_APPEND_WITH = f"""
-WITH event AS ({_APPEND} RETURNING org, stream, seq),
-blobs AS (
+_BLOBS = """, blobs AS (
     INSERT INTO ledger_blob (org, digest, data)
-    SELECT org, digest, data
-    FROM event, unnest(%(digests)b::text[], %(data)b::bytea[]) AS blob (digest, data)
-    ON CONFLICT DO NOTHING),
-outbox AS (
-    INSERT INTO ledger_outbox (consumer, org, stream, seq)
-    SELECT consumer, org, stream, seq
-    FROM event, unnest('{{{",".join(CONSUMERS)}}}'::text[]) AS consumer WHERE %(milestone)s)
-SELECT FROM event
+    SELECT $3, digest, data FROM (VALUES {}) AS blob (digest, data) WHERE EXISTS (TABLE event)
+    ON CONFLICT DO NOTHING)
 """
+_OUTBOX = f""", outbox AS (
+    INSERT INTO ledger_outbox (consumer, org, stream, seq)
+    SELECT unnest('{{{",".join(CONSUMERS)}}}'::text[]), $3, $1, $2 FROM event)
+"""
+
+
+@functools.cache
+def _statement(blobs: int, milestone: bool) -> str:
+    """One statement for an event, its blobs and its outbox rows. Arrays would be much slower."""
+    if not blobs and not milestone:
+        return _EVENT
+    pairs = ", ".join(f"(${9 + 2 * n}::text, ${10 + 2 * n}::bytea)" for n in range(blobs))
+    more = (_BLOBS.format(pairs) if blobs else "") + (_OUTBOX if milestone else "")
+    return f"WITH event AS ({_EVENT} RETURNING 1){more} SELECT FROM event"
+
+
+class _Cursors(threading.local):
+    """A cursor that repeats its statement skips most of psycopg's work, so each has its own."""
+
+    _database: Connection | None = None
+    _kept: dict[str, psycopg.RawCursor[tuple[Any, ...]]]
+
+    def rows(self, database: Connection, statement: str, values: Sequence[object]) -> int:
+        if database is not self._database:
+            self._database, self._kept = database, {}
+        cursor = self._kept.get(statement)
+        if cursor is None:
+            cursor = self._kept[statement] = psycopg.RawCursor(database)
+        return cursor.execute(statement, values, prepare=True).rowcount
+
+
+_cursors = _Cursors()
 
 
 class Overtaken(Conflict):
@@ -89,22 +116,11 @@ def _insert(
     blobs: Mapping[str, bytes],
 ) -> Record:
     record, body = encode(head, event, actor, at, key)
-    values: dict[str, object] = {
-        "stream": head.stream,
-        "seq": record.seq,
-        "org": head.org,
-        "type": event.type,
-        "key": record.key,
-        "body": body,
-        "link": record.link,
-        "previous": head.link,
-    }
-    statement = _APPEND
-    if blobs or event.milestone:
-        statement = _APPEND_WITH
-        digests = sorted(blobs)  # one order everywhere, so that writers cannot deadlock
-        values.update(digests=digests, data=[blobs[d] for d in digests], milestone=event.milestone)
-    if not database.execute(statement, values, prepare=True).rowcount:
+    row = head.stream, Int4(record.seq), head.org, event.type, record.key, body, record.link
+    values = [*row, head.link]
+    for blob in sorted(blobs.items()):  # one order everywhere, so that writers cannot deadlock
+        values += blob
+    if not _cursors.rows(database, _statement(len(blobs), event.milestone), values):
         raise _overtaken(head)
     return record
 
@@ -122,20 +138,27 @@ def read_rows(head: Head, using: Connection | None = None) -> Iterator[tuple[Rec
         ).fetchall()
         if not rows or (head.seq == 0 and all(row[3] != head.org for row in rows)):
             return
-        for row, record in zip(rows, follow(head, (row[0] for row in rows)), strict=True):
-            if row[1:] != (record.link, record.seq, record.org, record.event.type, record.key):
+        for row, record in zip(rows, follow(head, map(_FIRST, rows)), strict=True):
+            body, link, seq, org, kind, key = row
+            if (
+                link != record.link
+                or seq != record.seq
+                or org != record.org
+                or kind != record.event.type
+                or key != record.key
+            ):
                 raise Tampered(
                     f"Stream {head.stream}, event {record.seq}: the stored row does not match "
                     "its hash chain."
                 )
-            yield record, row[0]
+            yield record, body
         if len(rows) < _PAGE:
             return
         head = record.head
 
 
 def read_after(head: Head, using: Connection | None = None) -> Iterator[Record]:
-    return (record for record, _ in read_rows(head, using))
+    return map(_FIRST, read_rows(head, using))
 
 
 def read(org: str, stream: str) -> Iterator[Record]:

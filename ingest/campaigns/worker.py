@@ -14,9 +14,8 @@ from itertools import islice
 
 import dramatiq
 import psycopg
-from django.db import connections
 
-from fdeledger.database import connection
+from fdeledger.database import connection, disconnect
 from fdeledger.engagement.plan import Agent, Plan, Slot
 from fdeledger.errors import FdeError
 from sandboxes import gateway
@@ -48,7 +47,7 @@ AND (SELECT type FROM ledger_event WHERE stream = first.stream ORDER BY seq DESC
 
 class _OwnConnection(dramatiq.Middleware):
     def before_worker_thread_shutdown(self, broker: dramatiq.Broker, thread: object) -> None:
-        connections.close_all()
+        disconnect()
 
 
 def lacks(plan: Plan, agent: Agent) -> str | None:
@@ -228,4 +227,4 @@ class Worker:
             with self._surviving("sweep"):
                 self._sweep()
             self._stopping.wait(SWEEP_SECONDS)
-        connections.close_all()
+        disconnect()

@@ -159,3 +159,26 @@ def test_a_holder_whose_connection_died_loses_the_lease_and_cannot_write(owner):
             store.append(head, [WAIT], "stale", using=held)
 
     assert store.head_at("acme", head.stream) == head
+
+
+def test_fetching_one_blob_reads_one_row_even_if_the_statistics_are_stale(owner):
+    def store_many(org):
+        many = Blobs()
+        names = [many.add(f"text {number}") for number in range(2000)]
+        store.append(Head(org, str(uuid.uuid4())), [WAIT], "test", many)
+        return names
+
+    def rows_read():
+        query = (
+            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = %s"
+        )
+        return connection().execute(query, ["ledger_blob"]).fetchone()[0]
+
+    store_many("old")
+    owner.execute("ANALYZE ledger_blob")
+    names = store_many("new")
+
+    with connection().transaction():
+        before = rows_read()
+        assert blobs.get("new", names[7]) == b"text 7"
+        assert rows_read() - before == 1
