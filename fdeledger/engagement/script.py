@@ -1,5 +1,6 @@
 """The customer's people as `npcs.json` describes them, with the parameters filled in."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -19,8 +20,23 @@ from pydantic import (
 
 from ..errors import unknown
 
+MAX_PATTERN_SIZE = 200_000
+_VERBOSE = re.compile(r"\(\?[a-zA-Z]*x")
+_REPEAT = re.compile(r"(\)?)\{0*(\d{1,9})|\)\+")
+
+
+def _written_out(pattern: str) -> int:
+    """An upper bound on a pattern's size once compiled, when `x{3}` has become `xxx`."""
+    repeats = [(m[0].startswith(")"), int(m[2] or 1) + 1) for m in _REPEAT.finditer(pattern)]
+    single = max((times for of_group, times in repeats if not of_group), default=1)
+    return len(pattern) * single * math.prod(times for of_group, times in repeats if of_group)
+
 
 def _compiles(pattern: str) -> str:
+    if len(pattern) > MAX_PATTERN_SIZE or _written_out(pattern) > MAX_PATTERN_SIZE:
+        raise ValueError("this pattern is too long, or repeats too much; split it into several")
+    if _VERBOSE.search(pattern):  # spaces and comments could hide a repeat from that bound
+        raise ValueError("write this pattern without the verbose flag, (?x)")
     try:
         re.compile(pattern, re.IGNORECASE)
     except (re.error, OverflowError) as error:
@@ -71,11 +87,6 @@ class Topic(Part):
     available_at: NaiveDatetime | None = None
     available_after_hours: Amount | None = None
     stall_seconds: Amount = 0
-
-    def evidence_in(self, question: str) -> bool:
-        """Whether the question passes `requires`. With none to pass, it does."""
-        found = (re.search(pattern, question, re.IGNORECASE) for pattern in self.requires)
-        return not self.requires or any(found)
 
 
 class Person(Part):

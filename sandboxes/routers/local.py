@@ -60,25 +60,25 @@ def check(instance: Instance) -> None:
 class _Subject:
     """A topic, ready to be compared with what was asked."""
 
-    def __init__(self, topic: Topic, model: encoder.Encoder) -> None:
-        self.topic = topic
+    def __init__(self, topic: Topic, model: encoder.Encoder, matcher: patterns.Matcher) -> None:
+        self.topic, self._matcher = topic, matcher
         self._examples = model.embed_kept(tuple(filter(None, (*topic.examples, topic.about))))
         centre = self._examples.mean(axis=0)
         self._gist = CENTRE * centre / np.linalg.norm(centre) + ANSWER * model.embed(topic.answer)
 
     def fit(self, text: str, vector: encoder.Vector) -> float:
         meaning = NEAREST * (self._examples @ vector).max() + self._gist @ vector
-        return float(meaning) + TRIGGER * patterns.triggered(self.topic, text)
+        return float(meaning) + TRIGGER * self._matcher.triggered(self.topic, text)
 
 
 class _Listener:
-    def __init__(self, script: Script, person: Person) -> None:
+    def __init__(self, script: Script, person: Person, matcher: patterns.Matcher) -> None:
         self._model = model = encoder.load()
         self._idle = model.embed_kept(IDLE)
-        self._own = [_Subject(topic, model) for topic in person.topics]
+        self._own = [_Subject(topic, model, matcher) for topic in person.topics]
         shared = {topic.id for topic in person.topics}
         others = (topic for one in script.npcs for topic in one.topics if topic.id not in shared)
-        self._colleagues = [_Subject(topic, model) for topic in others]
+        self._colleagues = [_Subject(topic, model, matcher) for topic in others]
 
     def _fits(self, text: str) -> Iterator[tuple[float, Topic]]:
         """The topics that a text could be about. One that releases facts has more to pass."""
@@ -111,9 +111,10 @@ def route(
     asked = questions(question)
     if not person.topics or not asked:
         return ()
-    listener = _Listener(script, person)
+    matcher = patterns.Matcher()
+    listener = _Listener(script, person, matcher)
     heard = [topic for readings in asked for topic in listener.hears(readings)]
     if not any(topic.facts for topic in heard):
         # "Only the low-risk ones, then?" and "Any news?" do not name their subject again.
-        heard = [topic for topic in open_topics if topic.evidence_in(question)] or heard
-    return tuple((topic.id, topic.evidence_in(question)) for topic in dict.fromkeys(heard))
+        heard = [topic for topic in open_topics if matcher.evidence(topic, question)] or heard
+    return tuple((topic.id, matcher.evidence(topic, question)) for topic in dict.fromkeys(heard))

@@ -13,6 +13,7 @@ from ..gateway import provider
 from ..gateway.line import Allowance, Line, Prompt, Spent
 from ..gateway.model import Json, ModelError
 from ..journal import Journal
+from .patterns import Matcher
 
 ALLOWANCE = Allowance(calls=3000, usd=2)  # for a run
 MAX_PICKED = 6
@@ -123,9 +124,11 @@ def route(journal: Journal, person: Person, question: str) -> tuple[Match, ...]:
             ):
                 picked[topic.id] = False
 
+    matcher = Matcher()
+
     def passes(topic: Topic) -> bool:
         if not topic.gate:
-            return topic.evidence_in(question)
+            return matcher.evidence(topic, question)
         return (len(topic.gate) == 1 and picked[topic.id]) or all(map(hearing.meets, topic.gate))
 
     return tuple((name, passes(topics[name])) for name in list(picked)[:MAX_PICKED])
