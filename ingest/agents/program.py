@@ -138,7 +138,8 @@ def work(session: Session, agent: Agent, model: Model | None, should_stop: Shoul
             mounts=_mounts(agent),
             image=agent.image,
         )
-        ran = workspace.execute(session, command, key, {"llm": web.door(routes)} if routes else {})
+        doors = {"llm": web.door(routes)} if routes else {}
+        ran = workspace.execute(session, command, key, doors, resumes=True)
     ended = meter.ended if meter else None
     return terms.given_up(session, ended) if isinstance(ended, ModelError) else ended or _end(ran)
 

@@ -7,6 +7,7 @@ from fdeledger.engagement.base import digest
 from fdeledger.errors import FdeError, Invalid
 
 from . import contacts, view, wording
+from .retries import contact_prefix
 from .session import Session
 
 MAX_REQUEST_BYTES = 2**16
@@ -43,7 +44,7 @@ class Desk:
         if self._command_key is None:
             return None
         self._seen[request] += 1
-        return digest(f"{self._command_key}\0{self._seen[request]}\0".encode() + request)
+        return f"{contact_prefix(self._command_key)}{self._seen[request]}-{digest(request)}"
 
     def _answer(self, words: list[str], key: str | None) -> str:
         session = self._session

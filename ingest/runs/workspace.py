@@ -14,6 +14,7 @@ from sandboxes.snapshot import check_limits
 from sandboxes.world import Command
 
 from .desk import Desk
+from .retries import undo_earlier_attempt
 from .session import Session, request_key
 
 MAX_COMMAND_SECONDS = 1800
@@ -28,9 +29,17 @@ class File(Frozen):
 
 
 def execute(
-    session: Session, command: Command, key: str | None = None, doors: Doors | None = None
+    session: Session,
+    command: Command,
+    key: str | None = None,
+    doors: Doors | None = None,
+    *,
+    resumes: bool = False,
 ) -> CommandRun:
-    """Run a command. `view.ran` shows the result to a participant."""
+    """Run a command. `view.ran` shows the result to a participant.
+
+    One that `resumes` goes on, after a crash, from the files that it had changed by then.
+    """
     try:
         words = [word.encode(errors="surrogateescape") for word in command.argv]
     except UnicodeEncodeError:
@@ -44,6 +53,8 @@ def execute(
     record = session.recall(request)
     if record is None:
         session.require_open()
+        if key is not None and not resumes:
+            undo_earlier_attempt(session, key)
         with session.faults_recorded("command"):
             desk = {"desk": Desk(session, key)}
             record = session.stage.execute(command, {**desk, **(doors or {})}, request)
