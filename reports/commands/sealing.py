@@ -1,5 +1,6 @@
 """The log's key, its checkpoints, and the sealer as a service."""
 
+import logging
 import signal
 import threading
 
@@ -52,4 +53,5 @@ def sealer() -> None:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
+    logging.getLogger(__name__).info("The sealer is ready")
     sealing.keep_sealing(stop)

@@ -1,0 +1,19 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.slow
+def test_a_short_soak_loses_and_repeats_nothing():
+    short = ["--kills", "20", "--runs", "1", "--seconds", "480"]
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.soak", *short],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "20 kills in" in done.stdout

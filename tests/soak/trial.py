@@ -1,0 +1,115 @@
+"""The soak from start to verdict. The seed fixes every choice, though not how they interleave."""
+
+import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+from django.db import connections
+
+from tests.service.support import store_toy
+
+from . import audit
+from .load import Auditor, Client, Failed, Participant
+from .parts import Clock, Command, OutOfTime, Postgres, query
+
+# How long each part works before it is killed, at most. Some die the moment that they are ready.
+LIFE_SECONDS = {"web": 7, "worker": 7, "sealer": 7, "postgres": 8}
+
+
+class Killing:
+    def __init__(self, kills, clock):
+        self._wanted, self._clock = kills, clock
+        self.done = dict.fromkeys(LIFE_SECONDS, 0)
+
+    def progress(self):
+        return sum(self.done.values()) / self._wanted
+
+    def pursue(self, part, rng):
+        """Each part has its own killer, so deaths overlap, and some come during a start."""
+        share = len(range(list(self.done).index(part.name), self._wanted, len(self.done)))
+        while self.done[part.name] < share:
+            self._clock.until(part.ready)
+            self._clock.sleep(rng.uniform(0, LIFE_SECONDS[part.name]))
+            if part.ready() and part.kill(rng):
+                self.done[part.name] += 1
+                if part.name == "web" and self.done["web"] % 5 == 0:
+                    print(f"{self._clock.elapsed:4.0f} s  kills: {self.done}", flush=True)
+
+
+def _together(jobs, clock):
+    """Run (function, arguments) on a thread each. The first failure stops them all."""
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        try:
+            for job in as_completed([pool.submit(*job) for job in jobs]):
+                job.result()
+        except BaseException:
+            clock.expire()
+            raise
+
+
+def _summarise(clock, killing, commands, players, auditor):
+    clients = [auditor.client, *(player.client for player in players)]
+    acts = sum(len(done.acts) for player in players for done in player.runs.values())
+    events = dict(query("SELECT type, count(*) FROM ledger_event GROUP BY type"))
+    print(f"{sum(killing.done.values())} kills in {clock.elapsed:.0f} s: {killing.done}")
+    print(f"Ended by themselves: { {one.name: one.own_exits for one in commands} }")
+    print(
+        f"{acts} acts acknowledged; retries: {dict(sum((c.retries for c in clients), Counter()))}"
+    )
+    print(
+        f"{sum(events.values())} events; {events['run.scored.v1']} scores in "
+        f"{len(auditor.campaigns)} campaigns; {events.get('run.faulted.v1', 0)} recorded faults"
+    )
+
+
+def soak(home, seed, kills, participants, runs, seconds):
+    """Gives the problems found."""
+    store_toy()
+    clock, database = Clock(seconds), Postgres()
+    killing = Killing(kills, clock)
+    commands = web, *_ = [
+        Command("web", ["serve", "--port", "0", "--web-only"], home, r"Serving at \S+:(\d+)/"),
+        Command("worker", ["worker", "--concurrency", "2"], home, "The worker is ready"),
+        Command("sealer", ["sealer"], home, "The sealer is ready"),
+    ]
+
+    def rng(name):
+        return random.Random(f"{seed} {name}")
+
+    auditor = Auditor(Client("auditor", "auditor", web, clock), clock)
+    names = [f"vendor-{number}" for number in range(participants)]
+    players = [Participant(Client("participant", n, web, clock), rng(n), clock) for n in names]
+
+    connections.close_all()
+
+    def all_up():
+        # A part that ends by itself after its last kill still has to be started again.
+        return not [one for one in commands if not one.ready()]
+
+    def tend():
+        clock.until(lambda: all_up() and killing.progress() == 1 and auditor.finished)
+
+    def all_sealed():
+        return all_up() and query("SELECT FROM ledger_outbox WHERE consumer = 'seal'") == []
+
+    try:
+        campaign = auditor.register(runs, [f'name = "{n}"\nkind = "remote"' for n in names])
+        jobs = [(killing.pursue, part, rng(part.name)) for part in (*commands, database)]
+        jobs += [(player.play, campaign, runs, killing.progress) for player in players]
+        _together([*jobs, (auditor.keep_workers_busy, killing.progress), (tend,)], clock)
+        auditor.await_close(campaign)
+        clock.until(all_sealed)
+    except Failed as failure:
+        return [str(failure)]
+    except OutOfTime:
+        return [f"The work was not finished after {seconds} s. Kills: {killing.done}"]
+    finally:
+        for command in commands:
+            command.stop()
+    _summarise(clock, killing, commands, players, auditor)
+    return [
+        *(problem for player in players for problem in audit.acknowledged_once(player.runs)),
+        *audit.scored_once(auditor.campaigns),
+        *audit.verifies(database.checkpoints, home),
+        *audit.nothing_left(),
+    ]
