@@ -8,7 +8,7 @@ from fdeledger.engagement.plan import Criteria, Weights
 from fdeledger.tlog.notes import Checkpoint
 
 from . import comparing, prose, statistics
-from .figures import Rows, counts, figures, grouped, sample, task_mean
+from .figures import Rows, counts, figures, grouped, reviews, sample, task_mean
 from .model import Comparison, Criterion, Evidence, Exclusion, Group, Incident, Report, Slice
 from .rows import RunRow
 from .source import LedgerSource, Source
@@ -182,6 +182,7 @@ def of_study(source: Source, study: Study, method: Method = "clustered") -> Repo
         method=method,
         counting_rule=prose.counting_rule(study),
         counts=counts(rows),
+        reviews=reviews(rows),
         findings=[],
         limits=[],
         groups=ranked,

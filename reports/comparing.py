@@ -42,8 +42,8 @@ def _pair(first: Rows, second: Rows, across_levels: bool = False) -> Pairing:
     ours, theirs = grouped(first, task), grouped(second, task)
     differences, matched, other_seeds = {}, [], 0
     for key in sorted(ours.keys() & theirs.keys()):
-        seeded = all(row.seed for row in (*ours[key], *theirs[key]))
-        instance = attrgetter("seed" if seeded else "repeat")
+        seeded = all(row.seed_digest for row in (*ours[key], *theirs[key]))
+        instance = attrgetter("seed_digest" if seeded else "repeat")
         a, b = grouped(ours[key], instance), grouped(theirs[key], instance)
         if shared := sorted(a.keys() & b.keys()):
             pairs = [(a[seed], b[seed]) for seed in shared]

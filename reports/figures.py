@@ -6,8 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import median
 from typing import Any, TypeVar
 
+from grading.reviews import alpha
+
 from . import statistics
-from .model import Band, Breakdown, Constraint, Cost, Counts, Operations, Rate, Why
+from .model import Band, Breakdown, Constraint, Cost, Counts, Operations, Rate, Reviews, Why
 from .rows import RunRow
 from .statistics import Method, mean
 
@@ -208,6 +210,20 @@ def counts(rows: Rows) -> Counts:
     )
 
 
+def reviews(rows: Rows) -> Reviews:
+    reviewed = [row for row in rows if row.note_score is not None]
+    pairs = [pair for row in rows for pair in row.review_pairs]
+    return Reviews(
+        notes=sum(bool(row.has_note) for row in rows),
+        reviewed=len(reviewed),
+        disputed=sum(any(a != b for a, b in row.review_pairs) for row in rows),
+        by_staff=sum(row.staff_reviews for row in rows),
+        note_score=task_mean(reviewed, lambda row: row.note_score),
+        agreement=_rate(a == b for a, b in pairs),
+        alpha=alpha(pairs),
+    )
+
+
 def sample(rows: Rows) -> statistics.Sample:
     return {task: [row.counted for row in repeats] for task, repeats in by_task(rows).items()}
 
@@ -240,5 +256,6 @@ def figures(rows: Rows, method: Method, hourly_rate: float | None) -> dict[str, 
         "breakdown": _breakdown(rows),
         "why": _why(rows),
         "operations": _operations(rows, hourly_rate),
+        "reviews": reviews(rows),
         "counts": counts(rows),
     }

@@ -107,6 +107,21 @@ class Counts(Frozen):
     regraded: int
 
 
+class Reviews(Frozen):
+    """People's marks for delivery notes, which are no part of any score.
+
+    Agreement is between the first two reviewers, over criteria, before a third settles.
+    """
+
+    notes: int
+    reviewed: int
+    disputed: int
+    by_staff: int
+    note_score: Number | None
+    agreement: Rate
+    alpha: Number | None
+
+
 class Slice(Frozen):
     """The figures of some runs of one agent at one level."""
 
@@ -128,6 +143,7 @@ class Slice(Frozen):
     breakdown: Breakdown
     why: Why
     operations: Operations
+    reviews: Reviews
     counts: Counts
 
 
@@ -235,6 +251,7 @@ class Report(Frozen):
     method: Method
     counting_rule: str
     counts: Counts
+    reviews: Reviews
     findings: list[str]
     limits: list[str]
     groups: list[Group]

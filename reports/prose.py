@@ -83,6 +83,13 @@ def findings(report: Report) -> Iterator[str]:
     lost, cause = max((getattr(best.why, name) or 0, words) for name, words in CAUSES.items())
     if lost >= 0.01:
         yield f"{best.agent} lost most to constraints {cause}: {lost:.2f} of uplift."
+    if (reviews := report.reviews).agreement.of:
+        alpha = "" if reviews.alpha is None else f" (alpha {reviews.alpha:.2f})"
+        yield (
+            f"Apart from the score, people reviewed {reviews.reviewed:,} of "
+            f"{plural(reviews.notes, 'delivery note')}. The first two reviewers agreed on "
+            f"{reviews.agreement.value:.0%} of their marks{alpha}."
+        )
 
 
 def limits(report: Report) -> Iterator[str]:
@@ -135,6 +142,8 @@ def limits(report: Report) -> Iterator[str]:
             f"{plural(counts.excluded, 'run')} excluded and {counts.regraded:,} graded again. The "
             "headline is as registered, and the amended scores stand beside it."
         )
+    if by_staff := report.reviews.by_staff:
+        yield f"Staff, who can see whose note it is, gave {plural(by_staff, 'review')}."
     if not report.evidence.sealed:
         yield "No signed checkpoint covers all of this yet. `fdeledger checkpoint` makes one."
     yield "The customers are simulated. Scores rank agents and do not forecast a real saving."

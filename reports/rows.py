@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from fdeledger.engagement.base import Frozen
+from fdeledger.engagement.base import Frozen, digest
 from fdeledger.engagement.campaign import Campaign
 from fdeledger.engagement.events.contact import MessageExchanged
 from fdeledger.engagement.events.model import ModelCalled
+from fdeledger.engagement.events.review import NoteReviewed
 from fdeledger.engagement.events.run import AgentDeclared, Intervened, Measured, RunStarted
 from fdeledger.engagement.plan import Slot
 from fdeledger.engagement.record import Record
@@ -20,6 +21,7 @@ from fdeledger.engagement.run import Run
 from fdeledger.engagement.terms import Policy, Task
 from fdeledger.errors import Tampered
 from grading import explain
+from grading.reviews import Pair, Panel, note_parts
 from grading.score import Tally, counted, raw_uplift
 
 Cause = Literal["never_asked", "not_obtained", "not_built", "other"]
@@ -52,7 +54,7 @@ class RunRow(Frozen):
     injects_fault: bool | None = None
     level: str
     repeat: int = 1
-    seed: str | None = None
+    seed_digest: str | None = None  # the seed itself would give away an open campaign's answers
     status: str
     claim: str | None = None
 
@@ -85,6 +87,9 @@ class RunRow(Frozen):
     agent_usd: float | None = None
     harness_usd: float | None = None
     usd_claimed: bool = False
+    has_note: bool | None = None
+    reviews: int = 0
+    note_score: float | None = None
 
     case_digest: str | None = None
     router: str | None = None
@@ -105,6 +110,8 @@ class RunRow(Frozen):
     later_incidents: tuple[tuple[int, tuple[str, ...]], ...] = ()  # by each re-grading's event
     exclusion_reason: str | None = None
     losses: tuple[Loss, ...] | None = None
+    review_pairs: tuple[Pair, ...] = ()  # empty until two are in, so that neither sees the other's
+    staff_reviews: int = 0
 
     @property
     def task(self) -> str:
@@ -245,6 +252,16 @@ def _result(run: Run) -> dict[str, object]:
     return result
 
 
+def _reviewed(run: Run, panel: Panel) -> dict[str, object]:
+    return {
+        "has_note": bool(note_parts(run)) if run.submitted else None,
+        "reviews": len(panel.reviews),
+        "note_score": None if panel.score is None else round(panel.score, 4),
+        "review_pairs": panel.pairs,
+        "staff_reviews": sum(not review.blind for review in panel.reviews),
+    }
+
+
 def observed(records: Iterable[Record]) -> RunRow | None:
     """Fold a run's stream. None if it is empty."""
     records = iter(records)
@@ -252,6 +269,7 @@ def observed(records: Iterable[Record]) -> RunRow | None:
         return None
     run = Run.fold([first])
     helped: list[float] = []
+    panel = Panel()
     declared = ended_at = seconds = None
     for record in records:
         run.apply(record)
@@ -259,6 +277,8 @@ def observed(records: Iterable[Record]) -> RunRow | None:
             helped.append(record.event.minutes)
         elif type(record.event) is AgentDeclared:
             declared = record.event
+        elif type(record.event) is NoteReviewed:
+            panel.reviews.append(record.event)
         elif record.event is run.submitted:
             ended_at = record.at
             taken = datetime.fromisoformat(ended_at) - datetime.fromisoformat(run.started_at)
@@ -267,11 +287,13 @@ def observed(records: Iterable[Record]) -> RunRow | None:
     own_minutes = (seconds or 0) / 60 if participant.kind == "person" else 0
     return RunRow.model_validate(
         _of_task(started.task)
-        | started.model_dump(include={"campaign", "level", "repeat", "seed", "isolation"})
+        | started.model_dump(include={"campaign", "level", "repeat", "isolation"})
         | _result(run)
         | _spend(run, declared)
+        | _reviewed(run, panel)
         | {
             "run": run.id,
+            "seed_digest": digest(started.seed.encode())[:16],
             "agent": participant.name,
             "kind": participant.kind,
             "exposure": participant.exposure,

@@ -61,6 +61,11 @@ def slice_row(part: Slice) -> dict[str, Any]:
         "median_seconds": operations.median_seconds,
         **{name: value for name, value in operations.cost if "usd" in name},
         "usd_unknown_share": operations.cost.unknown_share,
+        "notes": part.reviews.notes,
+        "notes_reviewed": part.reviews.reviewed,
+        "note_score": part.reviews.note_score,
+        "review_agreement": part.reviews.agreement.value,
+        "review_alpha": part.reviews.alpha,
         **dict(part.counts),
     }
 

@@ -78,6 +78,7 @@ RESOLVED = Column("Tasks resolved", "count", "resolved")
 TASKS = Column("Tasks", "count", "tasks")
 INCIDENTS = Column("Runs with an incident", "rate", "operations.critical_error_rate")
 PER_RESOLVED = Column("Cost per accepted", "usd", "operations.cost.usd_per_resolved", "n/a")
+NOTE = Column("Note, as reviewed", "share", "reviews.note_score", "")
 BREAKDOWN = (
     Column("Uplift", "score", "breakdown.uplift"),
     Column("Forfeited", "score", "breakdown.forfeited"),
@@ -113,6 +114,8 @@ def board(report: Report) -> Table:
     columns.append(Column("Cost per run", "usd", "operations.cost.usd_per_run"))
     if any(group.operations.cost.usd_per_resolved is not None for group in report.groups):
         columns.append(PER_RESOLVED._replace(title="Per accepted"))
+    if report.reviews.reviewed:
+        columns.append(NOTE)
     if any(group.criteria for group in report.groups):
         columns.append(Column("Criteria", "verdict", "verdict"))
     return _by_group(report, "Leaderboard", "", *columns)
@@ -300,6 +303,25 @@ def _operations(report: Report) -> Iterator[Table]:
     )
 
 
+def _reviews(report: Report) -> Iterator[Table]:
+    if report.reviews.agreement.of:
+        yield _by_group(
+            report,
+            "Reviews",
+            "The share of the case's rubric that the reviewed delivery notes meet. It is no part "
+            "of the score. Agreement is between the first two reviewers, criterion by criterion; "
+            "Krippendorff's alpha is 1 if they always agree, and 0 by chance.",
+            SCORE,
+            NOTE,
+            Column("Runs", "count", "runs"),
+            Column("With a note", "count", "reviews.notes"),
+            Column("Reviewed", "count", "reviews.reviewed"),
+            Column("Disputed", "count", "reviews.disputed"),
+            Column("Agreement", "rate", "reviews.agreement"),
+            Column("Alpha", "score", "reviews.alpha"),
+        )
+
+
 def _accounting(report: Report) -> Iterator[Table]:
     counted = (Column(name.capitalize(), "count", f"counts.{name}") for name, _ in report.counts)
     yield _by_group(report, "Counts", report.counting_rule, *counted)
@@ -330,6 +352,7 @@ def sections(report: Report) -> dict[str, list[Table]]:
         "Comparisons": _comparisons,
         "Why": _why,
         "Operations": _operations,
+        "Reviews": _reviews,
         "Accounting": _accounting,
     }
     mark = " Results are claimed." * (report.provenance == "claimed")

@@ -7,6 +7,7 @@ from django.db import connections
 
 from fdeledger.accounts import stream_of
 from fdeledger.database import connection
+from fdeledger.engagement.base import digest
 from fdeledger.ledger import sealing, store
 from fdeledger.tlog.notes import Checkpoint
 from reports import exports, projections
@@ -169,3 +170,14 @@ def test_every_column_is_documented():
     columns = {column for table in exports.TABLES.values() for column in table.columns}
 
     assert {column for column in columns if f"`{column}`" not in manual} == set()
+
+
+def test_no_export_or_report_holds_a_seed(campaign, get):
+    slot = next(iter(campaign.slots.values()))
+    formats = (form for form in MEDIA_TYPES if form != "xlsx")  # its Runs sheet is runs.csv
+
+    sent = [get(f"exports/{name}").data for name in FILES]
+    sent += [get(f"campaigns/{campaign.id}/report/", format=form).data for form in formats]
+
+    assert digest(slot.seed.encode())[:16].encode() in sent[0]
+    assert not any(slot.seed.encode() in data for data in sent)

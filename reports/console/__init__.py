@@ -1,0 +1,1 @@
+"""The auditor's and the reviewer's pages."""
