@@ -1,6 +1,6 @@
 """Briefs and the customer's documents, from Markdown to HTML that can neither act nor fetch."""
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 _MARKDOWN = MarkdownIt("js-default", {"maxNesting": 20}).disable(
@@ -14,4 +14,4 @@ def render(text: str) -> SafeString:
         if token.type in ("heading_open", "heading_close"):
             token.tag = "h2" if token.tag == "h1" else "h3"  # the page has its own h1
         token.attrs.pop("style", None)  # a column's alignment, which the content policy refuses
-    return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return SafeString(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

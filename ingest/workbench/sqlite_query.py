@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 COPY = "/dev/shm/copy"
-TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY name LIMIT 200"
+TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY rowid LIMIT 200"
 
 
 def cell(value: object, characters: int) -> object:

@@ -38,7 +38,7 @@ def _commands(journal: Journal, until: int, count: int) -> list[tuple[int, Comma
     return [(one.seq, one.event) for one in records[::-1] if isinstance(one.event, CommandRun)]
 
 
-def _as_typed(text: str) -> str:
+def as_typed(text: str) -> str:
     try:
         argv = json.loads(text)
     except ValueError:
@@ -61,7 +61,7 @@ def latest(journal: Journal) -> list[Entry]:
             ran = view.ran(journal, command)
         except NotFound:
             continue  # its output was erased
-        typed = _as_typed(journal.text(command.command))
+        typed = as_typed(journal.text(command.command))
         shortened = max(len(ran.stdout), len(ran.stderr)) > CHARACTERS_SHOWN
         entries.append(Entry(seq, typed, ran, _ends(ran.stdout), _ends(ran.stderr), shortened))
     return entries

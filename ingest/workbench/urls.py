@@ -1,10 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 
 from . import lobby, views
 
 urlpatterns = [
     path("", lobby.home),
-    path("", include("reports.debrief.urls")),
     path("workbench/", lobby.catalogue, name="workbench"),
     path("workbench/practice/", lobby.practise, name="workbench-practise"),
     path("workbench/campaigns/<id:campaign>/claim/", lobby.claim, name="workbench-claim"),

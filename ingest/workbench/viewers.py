@@ -67,7 +67,9 @@ def _cells(row: Iterable[str]) -> list[str]:
 
 def read_csv(data: bytes, page: int = 1, find: str = "") -> Grid:
     text = data.decode("utf-8-sig", errors="replace")
-    delimiter = max(",;\t|", key=text[:2000].count)
+    opening = text[:2000]
+    header = opening.partition("\n")[0]
+    delimiter = max(",;\t|", key=lambda mark: (header.count(mark), opening.count(mark)))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
     filled, find = filter(None, reader), find.casefold()
     rows, total = [], 0

@@ -37,7 +37,7 @@ def _shortfall(score: Score, losses: tuple[rows.Loss, ...]) -> Iterator[Line]:
         lost = math.fsum(loss.uplift for loss in losses if loss.cause == cause)
         rest += lost
         yield Line(f"Facts {words}", -lost)
-    yield Line("Short of the reference" if rest < 0 else "Beyond the reference", rest)
+    yield Line("Other shortfall" if rest < 0 else "Other gains", rest)
     yield Line("Forfeited for incidents", score.adjusted_uplift - score.uplift)
 
 

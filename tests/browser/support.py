@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 LAPTOP = {"width": 1366, "height": 800}
 TABLET = {"width": 768, "height": 1024}
 # Does harm only if it is taken for markup. It holds no `/`, so it can name a file.

@@ -20,6 +20,8 @@ const look = [
     ".cm-panel.cm-search [name=close]": { color: "var(--ink)" },
     ".cm-collapsedLines": { ...plain, color: "var(--muted)" },
     ".cm-deletedChunk": { background: tint("bad", 10) },
+    "&.cm-merge-b .cm-deletedText": { background: `${tint("bad", 18)} !important`, color: "var(--ink)" },
+    ".cm-deletedText *": { color: "inherit" },
     "&.cm-merge-b .cm-changedLine": { background: tint("good", 10) },
   }),
   cm.syntaxHighlighting(
@@ -40,12 +42,23 @@ function mount(host, path, doc, label, extensions) {
   return new EditorView({ doc, root, parent: root, extensions: [extensions, look, language, named] });
 }
 
+// Left to type over a selection, Chromium adds an inline style, and the content policy objects.
+function typeOver({ inputType, data }, view) {
+  const { from, to } = view.state.selection.main;
+  if (inputType !== "insertText" || !data || from === to || view.state.readOnly) return false;
+  const insert = () => view.state.update(view.state.replaceSelection(data), { userEvent: "input.type" });
+  const handled = view.state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, data, insert));
+  if (!handled) view.dispatch(insert());
+  return true;
+}
+
 export function edit(host, path, doc, { readOnly, onChange }) {
   // Naming the separator keeps CodeMirror from rewriting the ends of lines that nobody touched.
   const separator = doc.includes("\r\n") && !/(?<!\r)\n/.test(doc) ? "\r\n" : "\n";
   return mount(host, path, doc, `Text of ${path}`, [
     cm.basicSetup,
     cm.keymap.of([cm.indentWithTab]),
+    EditorView.domEventHandlers({ beforeinput: typeOver }),
     cm.indentUnit.of("    "),
     EditorState.lineSeparator.of(separator),
     EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, separator)),

@@ -73,12 +73,13 @@ export async function catchUp() {
   if (!shown || unsaved()) return;
   const entry = listed(shown.path);
   if (entry && entry.dataset.version === shown.version && isOpen()) return;
-  await show(shown.path, shown.view).catch(close);
+  if (entry || (await exists(shown.path))) await show(shown.path, shown.view);
+  else close();
 }
 
 async function open(path, create) {
   await save();
-  if (create && !(await fetchListed(path))) {
+  if (create && !(await exists(path))) {
     await write("PUT", fileUrl(path), "");
     await refresh();
   }
@@ -88,7 +89,7 @@ async function open(path, create) {
 }
 
 /** Asks the service, since the tree on the page may be filtered or cut short. */
-async function fetchListed(path) {
+async function exists(path) {
   const page = await html(pageUrl("", { find: path }));
   return [...page.querySelectorAll("#tree [data-file]")].some((one) => one.dataset.file === path);
 }
@@ -109,7 +110,7 @@ function change(view) {
 
 export async function restore() {
   const draft = isOpen() && recall("draft");
-  if (draft && !(await fetchListed(draft.path))) await write("PUT", fileUrl(draft.path), "").then(refresh);
+  if (draft && !(await exists(draft.path))) await write("PUT", fileUrl(draft.path), "").then(refresh);
   const path = draft?.path ?? recall("file");
   if (draft || listed(path)) await show(path);
 }

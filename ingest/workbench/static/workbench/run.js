@@ -92,10 +92,14 @@ command.addEventListener("keydown", (event) => {
 });
 command.form.addEventListener("submit", () => (back = 0));
 
+document.getElementById("enlarge").addEventListener("click", ({ target }) => {
+  target.ariaPressed = target.ariaPressed !== "true";
+});
+
 const deadline = document.getElementById("deadline");
+const skew = deadline?.dataset.now * 1000 - Date.now(); // this computer's clock may be wrong
 function countDown() {
-  const minutes = Math.ceil((new Date(deadline.dateTime) - Date.now()) / 60_000);
-  deadline.parentElement.hidden = !isOpen();
+  const minutes = Math.ceil((new Date(deadline.dateTime) - Date.now() - skew) / 60_000);
   deadline.textContent = minutes > 0 ? `in ${minutes} min` : "now";
   deadline.classList.toggle("bad", minutes <= 10);
   // What is not saved by the deadline is not graded.
@@ -104,6 +108,7 @@ function countDown() {
 }
 if (deadline) countDown();
 
+document.querySelector(".panes").inert = false; // until now, a click would have been lost
 inTurn(() => drawDiffs().then(files.restore));
 const pending = recall("pending");
 if (pending) {

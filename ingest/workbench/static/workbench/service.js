@@ -41,8 +41,10 @@ export async function request(url, options = {}) {
 export const newKey = () => crypto.randomUUID();
 
 /** Acts as an agent would, by REST. The key makes it happen once, however often it is sent. */
-export const write = (method, url, body, key = newKey()) =>
-  request(url, { method, body, headers: { "X-CSRFToken": csrf, "Idempotency-Key": key } });
+export function write(method, url, body, key = newKey()) {
+  const type = method === "POST" ? "application/json" : "application/octet-stream";
+  return request(url, { method, body, headers: { "Content-Type": type, "X-CSRFToken": csrf, "Idempotency-Key": key } });
+}
 
 export const actionUrl = (action) => api + action;
 export const fileUrl = (path) => `${api}files/${path.split("/").map(encodeURIComponent).join("/")}`;
