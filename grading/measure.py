@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, Strict, ValidationError
@@ -11,6 +11,7 @@ from fdeledger.engagement.base import Blobs
 from fdeledger.engagement.events.run import Items, Measured
 from fdeledger.engagement.events.system import Tree
 from fdeledger.engagement.script import Part, Texts
+from fdeledger.errors import Invalid
 from sandboxes.box import Mount
 from sandboxes.case import Case
 from sandboxes.doors import Doors
@@ -30,7 +31,7 @@ Number = Annotated[float, Strict(), Field(gt=-1e150, lt=1e150)]
 
 
 class _Item(Part):
-    id: Annotated[str, BeforeValidator(str)]
+    id: Annotated[str, BeforeValidator(lambda given: readable(str(given)).decode())]
     kpi: Number
     baseline: Number
     oracle: Number
@@ -133,7 +134,10 @@ def grade_once(
         **({"reference_solution": candidate} if candidate else {}),
     }
     with Site.temporary() as site:
-        site.restore(tree, fetch)
+        try:
+            site.restore(tree, fetch)
+        except Invalid as error:  # a snapshot of a command that was still moving its files
+            raise CaseFailed(f"The files cannot be laid out for grading. {error}") from None
         run_folder.write(journal, site.folder("record"), log)
         mounts = [
             Mount(site.folder("record"), "/record"),
@@ -147,20 +151,21 @@ def measure(
     journal: Journal,
     *,
     instance: Instance | None = None,
-    doors: Doors | None = None,
+    doors: Callable[[], Doors] = dict,
     candidate: str | None = None,
     log: str | None = None,
 ) -> tuple[Measured, Blobs]:
     """Measure what a run delivered, by its own grader or by that of `instance`.
 
     Breaking the grader never pays: if the untouched system measures and the delivery does not,
-    that is an incident. If neither does, the fault is ours, and `CaseFailed` is raised.
+    that is an incident. If neither does, the fault is ours, and `CaseFailed` is raised. Each of
+    the two gets new `doors`, so that a delivery cannot use up what the untouched system needs.
     """
     blobs = Blobs()
 
     def grade(tree: Tree, into: Blobs) -> Measured:
         return grade_once(
-            journal, tree, into, instance=instance, doors=doors, candidate=candidate, log=log
+            journal, tree, into, instance=instance, doors=doors(), candidate=candidate, log=log
         )
 
     try:

@@ -51,9 +51,7 @@ def check_limits(entries: int, total_bytes: int, file_bytes: int, path: str) -> 
     if file_bytes > MAX_FILE_BYTES:
         raise OverLimit(f"A file may hold {MAX_FILE_BYTES // 2**20} MB at most.")
     if len(path.encode()) > MAX_PATH_BYTES or path.count("/") > MAX_DEPTH:
-        raise OverLimit(
-            f"A path may be {MAX_DEPTH} folders deep and {MAX_PATH_BYTES} bytes long."
-        )
+        raise OverLimit(f"A path may be {MAX_DEPTH} folders deep and {MAX_PATH_BYTES} bytes long.")
 
 
 def _open(name: str, flags: int, folder: int, needed: int) -> int:

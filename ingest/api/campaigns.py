@@ -69,7 +69,8 @@ class DryRun(ApiView):
     @operation(STAFF, consumes="text/plain")
     def post(self, body: bytes) -> planning.DryRun:
         """A plan's runs and the most that they can cost. Nothing is registered."""
-        return planning.dry_run(read_sent_plan(self.principal.org, body))
+        plan = read_sent_plan(self.principal.org, body)
+        return planning.dry_run(plan, list(service.cases_of(self.principal.org, plan)))
 
 
 class Campaign(ApiView):

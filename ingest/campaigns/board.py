@@ -22,6 +22,8 @@ TRIES = 3  # of a step that faults, before it waits for a worker to be started a
 RETRY_AFTER = timedelta(seconds=2)
 MAX_RESUMPTIONS = 20  # so that a run which kills its worker does not do so for ever
 PLAY, GRADING, WORKER = "play", "grading", "worker"  # stages, as faults name them
+MODEL_CALL = "model call"  # the agent's own endpoint refused it
+_CARRIED_ON = ("question", "trial")  # the agent is told of a fault in these, and goes on
 _PLAYED_BY_WORKERS = ("model", "command", "scripted")
 
 _TYPES = [
@@ -51,6 +53,8 @@ class Progress:
     failures: list[datetime] = field(default_factory=list)  # of the step that is now due
     failed_at_seq: int = 0
     resumptions: int = 0
+    answered: bool = False  # by the agent's own endpoint
+    turned_away: bool = False  # by that endpoint, after it had answered and ever since
 
     def apply(self, record: Record) -> None:
         self.seq = record.seq
@@ -64,11 +68,13 @@ class Progress:
                 self.unpriced_tokens += tokens if event.usd is None else 0
                 if event.purpose == "agent" and not event.failed:
                     self.failures = []  # the work went on
+                    self.answered, self.turned_away = True, False
             case Faulted() if event.stage == WORKER:
                 self.resumptions += 1
             case Faulted() if self._holds_up_a_worker(event):
                 self.failures.append(datetime.fromisoformat(record.at))
                 self.failed_at_seq = record.seq
+                self.turned_away = self.answered and event.stage == MODEL_CALL
             case Submitted():
                 self.ending, self.failures, self.resumptions = event.ending, [], 0
             case Scored() if not self.result:
@@ -78,7 +84,8 @@ class Progress:
         """Those who play from outside retry for themselves, and cannot void a run by faults."""
         if self.ending:
             return fault.stage == GRADING
-        return self.started is not None and self.started.participant.kind in _PLAYED_BY_WORKERS
+        ours = self.started is not None and self.started.participant.kind in _PLAYED_BY_WORKERS
+        return ours and fault.stage not in _CARRIED_ON
 
     @property
     def is_open(self) -> bool:

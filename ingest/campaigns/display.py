@@ -19,7 +19,7 @@ def _count(number: int, thing: str) -> str:
 def estimate(dry: DryRun) -> str:
     factors = {"agent": dry.agents, "task": dry.tasks, "level": dry.levels}
     sizes = [*(_count(len(v), k) for k, v in factors.items()), _count(dry.repeats, "repeat")]
-    unmetered = any(agent.most_usd is None for agent in dry.agents)
+    unmetered = None in [one.most_usd for one in dry.agents] + [o.most_usd for o in dry.overheads]
     return "\n".join(
         [
             f"{dry.name}: {' × '.join(sizes)} = {_count(dry.runs, 'run')}, costing at most "
@@ -29,16 +29,19 @@ def estimate(dry: DryRun) -> str:
     )
 
 
+def _most(usd: float | None) -> str:
+    return "unknown" if usd is None else f"{usd:,.2f}"
+
+
 def dry_run(dry: DryRun) -> str:
-    agents = [
-        (a.name, a.kind, a.runs, "unknown" if a.most_usd is None else f"{a.most_usd:,.2f}")
-        for a in dry.agents
-    ]
+    agents = [(a.name, a.kind, a.runs, _most(a.most_usd)) for a in dry.agents]
+    overheads = [(o.purpose, o.model, o.runs, _most(o.most_usd)) for o in dry.overheads]
     tasks = [(task, " ".join(dry.levels), dry.runs // len(dry.tasks)) for task in dry.tasks]
     return "\n\n".join(
         [
             terminal.table(("Task", "Levels", "Runs"), tasks),
             terminal.table(("Agent", "Kind", "Runs", "Most USD"), agents),
+            *[terminal.table(("For", "Model", "Runs", "Most USD"), overheads)] * bool(overheads),
             f"{estimate(dry)}\nNothing was registered.",
         ]
     )

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from sandboxes.gateway import provider
 from sandboxes.world import draw
 
 from .. import own_cases
-from . import plan_file
+from . import overhead, plan_file
 from .plan_file import PlanFile
 
 MAX_RUNS = 20_000
@@ -147,6 +147,9 @@ def _pin(name: str, written: PlanFile, named: Iterable[tuple[Case, str]]) -> Dra
         "weights": weights,
     }
     plan = Plan.model_validate(settings)
+    endpoints = plan.router_endpoint, plan.system_endpoint, *(one.endpoint for one in agents)
+    for endpoint in filter(None, endpoints):
+        gateway.check_written(endpoint)
     if plan.size > MAX_RUNS:
         raise Invalid(f"This is {plan.size:,} runs. A campaign holds {MAX_RUNS:,} at most.")
     return Draft(plan, cases)
@@ -190,7 +193,8 @@ class DryRun(Frozen):
     tasks: tuple[str, ...]
     levels: tuple[Level, ...]
     repeats: int
-    most_usd: float  # of all that has a price
+    overheads: tuple[overhead.Overhead, ...]
+    most_usd: float  # of all that has a price, agents and overheads together
     warnings: tuple[str, ...]
 
 
@@ -210,7 +214,7 @@ def _warnings(plan: Plan, unpriced: Sequence[str]) -> Iterator[str]:
         yield "There is no deadline: runs that nobody claims keep the campaign open."
 
 
-def dry_run(plan: Plan, cases: Iterable[Case] = ()) -> DryRun:
+def dry_run(plan: Plan, cases: Collection[Case]) -> DryRun:
     """The runs, and the most that they can cost. Nothing is registered, and no model is called."""
     each = plan.size // len(plan.agents)
 
@@ -224,12 +228,21 @@ def dry_run(plan: Plan, cases: Iterable[Case] = ()) -> DryRun:
     ]
     unpriced = [a.name for a in plan.agents if a.endpoint and most(a) is None]
     warnings = list(_warnings(plan, unpriced))
-    total = math.fsum(agent.most_usd or 0 for agent in agents)
+    overheads = tuple(overhead.of(plan, cases))
+    total = math.fsum(one.most_usd or 0 for one in agents)
+    total += math.fsum(one.most_usd or 0 for one in overheads)
     if plan.campaign_usd and plan.campaign_usd < total:
         total = plan.campaign_usd
-        warnings.append("campaign_usd may be spent before every run has been played.")
-    if plan.router_endpoint or plan.system_endpoint:
-        warnings.append("The router's and the delivered systems' model calls are not in this sum.")
+        warnings.append(
+            "campaign_usd may be spent before every run has been played. Calls under way at that "
+            "point, and the grading of open runs, come on top."
+        )
+    warnings += [
+        f"{one.model}, the model for {one.purpose}, has no known price. Only a limit on its calls "
+        "holds it. Give its prices to have its spend counted."
+        for one in overheads
+        if one.most_usd is None
+    ]
     if not plan.system_endpoint and (offered := [case.id for case in cases if case.settings.llm]):
         warnings.append(
             f"In {', '.join(offered)} the delivered system may call a model, but none is set, so "
@@ -242,6 +255,7 @@ def dry_run(plan: Plan, cases: Iterable[Case] = ()) -> DryRun:
         tasks=tuple(task.id for task in plan.tasks),
         levels=plan.levels,
         repeats=plan.repeats,
+        overheads=overheads,
         most_usd=total,
         warnings=tuple(warnings),
     )

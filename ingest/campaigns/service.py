@@ -28,6 +28,7 @@ from .claims import claim
 
 __all__ = [
     "amend",
+    "cases_of",
     "check",
     "claim",
     "close",
@@ -43,7 +44,7 @@ MAX_REASON_CHARACTERS = 10_000
 _KEYED = uuid.UUID("5d1c7a52-9b0e-4a7e-b6f3-83c2a4e0d917")
 
 
-def _cases(org: str, plan: Plan) -> Iterator[Case]:
+def cases_of(org: str, plan: Plan) -> Iterator[Case]:
     for case_id, digest in {task.case: task.case_digest for task in plan.tasks}.items():
         try:
             case = own_cases.pinned(org, case_id, digest)
@@ -58,7 +59,7 @@ def check(org: str, plan: Plan, cases: Mapping[str, Case] | None = None) -> Mapp
     """Refuse a plan that this machine could not carry out. Gives the plan's cases."""
     from .. import agents
 
-    cases = cases or {case.id: case for case in _cases(org, plan)}
+    cases = cases or {case.id: case for case in cases_of(org, plan)}
     backend()
     for task in {task.case: task for task in plan.tasks}.values():
         routers.check(plan.router(task), draw(cases[task.case], task.variant, "0"))

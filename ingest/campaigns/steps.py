@@ -173,8 +173,11 @@ def close(caller: Caller, board: Board, cause: Cause, reason: str, key: Key | No
     store.append(board.campaign.head, [closed], caller.actor, blobs, key)
     board.refresh([])
     for run, slot in board.campaign.slots.items():
-        if slot.agent.remembers and board.runs[run].is_open:
-            leave(caller, run, closed)  # at once, since scores may now be seen
+        # At once, since scores may now be seen. An endpoint that stops taking its key in
+        # mid-run has not come back, and its vendor must not void the run by that.
+        progress = board.runs[run]
+        if progress.is_open and (slot.agent.remembers or progress.turned_away):
+            leave(caller, run, closed)
 
 
 def close_if_due(caller: Caller, board: Board) -> None:

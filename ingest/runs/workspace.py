@@ -20,6 +20,7 @@ from .session import Session, request_key
 MAX_COMMAND_SECONDS = 1800
 MAX_ARGUMENT_BYTES = 120_000  # Linux takes 128 KB in one argument
 MAX_COMMAND_BYTES = 1_000_000
+MAX_ARGUMENTS = 8000  # bubblewrap takes 9,000, its own included
 
 
 class File(Frozen):
@@ -48,6 +49,8 @@ def execute(
         raise Invalid("A command needs a program to run, and cannot hold a NUL character.")
     if max(map(len, words)) > MAX_ARGUMENT_BYTES or sum(map(len, words)) > MAX_COMMAND_BYTES:
         raise Invalid("The command is too long. Write long text to a file instead.")
+    if len(words) > MAX_ARGUMENTS:
+        raise Invalid(f"A command takes {MAX_ARGUMENTS:,} arguments at most. Use a script instead.")
     given = digest(command.stdin) if isinstance(command.stdin, bytes) else None
     request = request_key(key, "exec", list(command.argv), given)
     record = session.recall(request)
@@ -69,7 +72,9 @@ def _recorded(path: str) -> str:
     parts = plain.split("/")
     if "\0" in plain or parts[0] in ("", ".", "..") or max(len(p.encode()) for p in parts) > 255:
         raise Invalid(f"{path[:200]!r} is not the path of a file inside the workspace.")
-    return paths.WORKSPACE + paths.escape(plain)
+    recorded = paths.WORKSPACE + paths.escape(plain)
+    check_limits(0, 0, 0, recorded)  # first, since listing a path's folders is quadratic
+    return recorded
 
 
 def _shown(path: str) -> str:

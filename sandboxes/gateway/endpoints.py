@@ -63,9 +63,11 @@ def configured(role: Literal["router", "system"]) -> Endpoint | None:
         raise explain(error, prefix + "MODEL") from None
 
 
-def check_endpoint(endpoint: Endpoint) -> None:
-    """Raise `Invalid` for a wrong name, address, parameter or key. No model is called."""
+def check_written(endpoint: Endpoint) -> None:
+    """Refuse what is wrong on any machine. Until this has passed, litellm must not see the name."""
     parameters(endpoint)
+    if "://" in endpoint.model:  # litellm would send the provider's usual key there
+        raise Invalid("A model's name cannot hold an address. Give the address as api_base.")
     if endpoint.model.startswith(_SIGN_IN):
         raise Invalid(f"{endpoint.model} needs a person to sign in. Use a provider with a key.")
     if endpoint.key_variable is not None and not _KEY_NAME.fullmatch(endpoint.key_variable):
@@ -76,6 +78,11 @@ def check_endpoint(endpoint: Endpoint) -> None:
         )
     if endpoint.api_base is not None:
         _check_address(endpoint.model, endpoint.api_base)
+
+
+def check_endpoint(endpoint: Endpoint) -> None:
+    """Raise `Invalid` for a wrong name, address, parameter or key. No model is called."""
+    check_written(endpoint)
     try:
         key = provider.key(endpoint)
     except ModelError as missing:

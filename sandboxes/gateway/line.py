@@ -139,6 +139,10 @@ class Line:
                 time.sleep(max(0, min(pause, MAX_PAUSE_SECONDS, left)))
                 tries += 1
 
+    def record_refusal(self, prompt: Prompt, settings: Json, fingerprint: str, why: str) -> None:
+        """Record, as a failed call, a request that we did not pass on."""
+        self._record(prompt, settings, fingerprint, ModelError("rejected", why), 0)
+
     def _try(self, prompt: Prompt, asked: Json, fingerprint: str | None) -> Completion:
         settings = {**asked, **self._fixed}
         stated = [one["max_tokens"] for one in (asked, self._fixed) if "max_tokens" in one]

@@ -90,6 +90,15 @@ def _failure(error: Exception, endpoint: Endpoint) -> ModelError:
     return ModelError(kind, text, float(after) if after.isdecimal() else None)
 
 
+def _counted(usage: Any) -> bool:
+    """A vendor's own endpoint does the counting, and must not lower its spend by it."""
+    if not usage or not usage.prompt_tokens:
+        return False
+    cached = getattr(usage.prompt_tokens_details, "cached_tokens", None)
+    counts = usage.prompt_tokens, usage.completion_tokens or 0, cached or 0
+    return all(isinstance(count, int) and 0 <= count < 2**31 for count in counts)
+
+
 def _complete(
     endpoint: Endpoint, priced: bool, messages: Sequence[Json], settings: Json, seconds: float
 ) -> Completion:
@@ -110,7 +119,7 @@ def _complete(
     said = dump({name: whole[name] for name in MESSAGE_FIELDS if whole.get(name)})
     message, finish = json.loads(redacted(said.decode(), endpoint)), str(choice.finish_reason)
     usage = getattr(response, "usage", None)
-    if not usage or not usage.prompt_tokens:  # not counted: the token cap holds it by estimate
+    if not _counted(usage):  # the token cap holds it by estimate
         read = len(dump([messages, settings])) // BYTES_A_TOKEN
         return Completion(message, finish, read, 0, len(said) // BYTES_A_TOKEN)
     cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0

@@ -15,6 +15,7 @@ from fdeledger.errors import HarnessFault
 
 from ..doors import Doors
 from ..journal import Journal
+from ..world import CaseFailed
 from . import provider, web
 from .endpoints import configured
 from .line import Allowance, Line, Prompt, Spend, Spent, recorded_reply
@@ -29,6 +30,8 @@ GRADER_ALLOWANCE = Allowance(calls=5000, usd=5)
 _NO_MODEL = "No model is configured."
 _SPENT = "The allowance of calls or money is spent."
 _NO_ANSWER = "The model gave no answer."
+_OVERDRAWN = "The grader asked too much of its model."
+_OVERDRAWN_REPLY = digest(_OVERDRAWN.encode())
 
 
 class _Message(Part):
@@ -126,12 +129,15 @@ class _Live(_Counter):
             if self.purpose == "grader":
                 raise self._ours("This case's grader needs a model. Set FDELEDGER_SYSTEM_MODEL.")
             raise Refused(502, _NO_MODEL)
+        line = self._connected(self.endpoint)
         try:
-            return self._connected(self.endpoint).call(Prompt(messages), settings, fingerprint)
+            return line.call(Prompt(messages), settings, fingerprint)
         except Spent as spent:
-            if self.purpose == "grader":
-                raise self._ours(f"The grader asked too much of its model. {spent}") from None
-            raise Refused(429, _SPENT) from None
+            if self.purpose != "grader":
+                raise Refused(429, _SPENT) from None
+            # A delivery can cause this by its bulk, so it is held against the untouched system.
+            line.record_refusal(Prompt(messages), settings, fingerprint, _OVERDRAWN)
+            raise Refused(502, _NO_ANSWER, CaseFailed(f"{_OVERDRAWN} {spent}")) from None
         except ModelError as error:
             if error.kind in ("overflow", "rejected"):  # the caller's own doing
                 raise Refused(502, _NO_ANSWER) from None
@@ -148,7 +154,7 @@ class _Recorded(_Counter):
         self._failed: set[str | None] = set()
         self._spend = Spend()
         for call in calls:
-            if call.failed:
+            if call.failed and call.reply != _OVERDRAWN_REPLY:
                 self._failed.add(call.fingerprint)
             else:
                 self._replies[call.fingerprint].append(call)
@@ -159,8 +165,10 @@ class _Recorded(_Counter):
     def reply(self, messages: list[Json], settings: Json, fingerprint: str) -> Completion:
         with self.journal.lock:
             if waiting := self._replies[fingerprint]:
-                self._spend.add(waiting[0])
-                return recorded_reply(self.journal, waiting.popleft())
+                if (call := waiting.popleft()).failed:
+                    raise Refused(502, _NO_ANSWER, CaseFailed(_OVERDRAWN))
+                self._spend.add(call)
+                return recorded_reply(self.journal, call)
         if fingerprint in self._failed:
             raise Refused(502, _NO_ANSWER)
         raise Refused(429, _SPENT) if self.endpoint else Refused(502, _NO_MODEL)
@@ -191,7 +199,7 @@ def trial_doors(journal: Journal) -> Doors:
 
 
 def grading_doors(journal: Journal) -> Doors:
-    """For one try at grading, with a fresh production allowance."""
+    """For one run of the grader, with a fresh production allowance."""
     system = _Live(journal, "grading_system", strict=True)
     return _case_doors(system, _Live(journal, "grader", strict=True))
 

@@ -1,14 +1,19 @@
 """Models for delivered systems and graders."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
 from fdeledger.errors import HarnessFault
+from fdeledger.ledger import store
 from grading.measure import measure
+from grading.reexecute import reexecute
 from ingest.runs import contacts, lifecycle, workspace
 from ingest.runs.session import holding
 from sandboxes import gateway
+from sandboxes.gateway import systems
+from sandboxes.gateway.line import Allowance
 from tests import support
 from tests.mock_model import MockModel, fail, say
 
@@ -32,6 +37,14 @@ def grade(workspace, ctx):
     calls = llm.spend(ctx["judge_log"])["calls"]
     kpi = verdicts.count("correct")
     return {"kpi": kpi, "kpi_baseline": 0, "kpi_oracle": 2, "summary": f"{calls} call"}
+"""
+JUDGES_EVERY_FILE = """
+import judge
+
+def grade(workspace):
+    for name in [*(file.name for file in (workspace / "deliverables").iterdir()), "the brief"]:
+        judge.judge("Is it needed?", "No", name)
+    return {"kpi": 0, "kpi_baseline": 0, "kpi_oracle": 1}
 """
 
 
@@ -85,7 +98,7 @@ def test_grading_has_its_own_allowance_and_replays_without_the_model(delivering)
     with MockModel(say("3")) as model, delivering(model.endpoint(), **settings) as session:
         lifecycle.submit(session)
         calls = session.run.model_calls
-        again, _ = measure(session, doors=gateway.replaying_doors(session, calls))
+        again, _ = measure(session, doors=lambda: gateway.replaying_doors(session, calls))
 
     assert kpi(session) == again.kpi == 10
     assert [one.purpose for one in calls] == ["grading_system"] * 10
@@ -131,11 +144,42 @@ def test_a_judge_that_changes_its_mind_replays_as_recorded(judged):
     with MockModel(*verdicts) as model, judged(model.endpoint()) as session:
         lifecycle.submit(session)
         calls = session.run.model_calls
-        again = [measure(session, doors=gateway.replaying_doors(session, calls)) for _ in range(2)]
+        again = [
+            measure(session, doors=lambda: gateway.replaying_doors(session, calls))
+            for _ in range(2)
+        ]
 
     assert [kpi(session), *(measured.kpi for measured, _ in again)] == [2, 2, 2]
     assert session.text(session.run.measured.summary) == "1 call"
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("allowed", [1, 0])
+def test_a_delivery_cannot_void_its_grading_by_spending_the_grader_s_allowance(
+    caller, case_folder, monkeypatch, allowed
+):
+    monkeypatch.setattr(systems, "GRADER_ALLOWANCE", Allowance(calls=allowed, usd=5))
+    (case_folder / "grader.py").write_text(JUDGES_EVERY_FILE)
+    with MockModel(say('{"verdict": "wrong"}')) as model:
+        run = support.start(caller, case_folder, system_endpoint=model.endpoint())
+        with holding(caller, run) as session:
+            workspace.write_file(session, "deliverables/one more", "")
+            with suppress(HarnessFault):
+                lifecycle.submit(session)
+
+    if allowed:
+        assert session.run.gradings[0].scored.result.score == -1
+        assert reexecute(store.read(caller.org, run), session.fetch).verdict == "reproduced"
+    else:  # the untouched system needs more than is allowed too
+        assert session.run.status == "fault"
+
+
+def test_a_count_of_tokens_below_zero_is_not_believed(played):
+    usage = {"prompt_tokens": 100, "completion_tokens": -(10**6), "total_tokens": 0}
+    with MockModel(say("Done.", usage=usage)) as model:
+        calls = played(endpoint=model.endpoint()).run.model_calls
+
+    assert {(one.usd, one.output_tokens > 0) for one in calls} == {(None, True)}
 
 
 def test_a_grader_without_its_model_waits_for_one(judged, monkeypatch):

@@ -1,12 +1,16 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from fdeledger.database import disconnect
 from fdeledger.engagement.events.campaign import CampaignClosed, CampaignRegistered
+from fdeledger.engagement.events.contact import MessageExchanged
+from fdeledger.engagement.events.model import ModelCalled
 from fdeledger.engagement.events.run import Faulted, RunStarted, Scored
 from fdeledger.errors import Conflict, HarnessFault, Invalid, NotFound
 from fdeledger.ledger import blobs, sealing, store
-from ingest.campaigns import board, service
+from ingest.campaigns import board, plan_file, planning, service
 from ingest.campaigns.worker import Worker
 from ingest.commands.campaign import register_or_resume, require_no_faults
 from ingest.runs import lifecycle
@@ -24,7 +28,7 @@ from tests.campaigns.support import (
     states,
     until,
 )
-from tests.mock_model import USD_A_CALL, MockModel, call
+from tests.mock_model import USD_A_CALL, MockModel, call, fail, say
 
 
 @pytest.fixture
@@ -145,6 +149,63 @@ def test_once_the_cause_is_mended_a_resumed_campaign_finishes(caller, monkeypatc
 
         monkeypatch.setenv("ACME_KEY", "right-key")
         assert states(finish(caller, campaign)) == {"scored": 1}
+
+
+@pytest.mark.usefixtures("quick_retries")
+@pytest.mark.parametrize(("answers", "state", "score"), [(1, "left", -0.25), (0, "fault", None)])
+def test_an_endpoint_cannot_void_a_bad_run_by_refusing_its_key(caller, answers, state, score):
+    harm = call("run_command", command="rm system/bake.py")
+    with MockModel(*[harm] * answers, fail(401)) as mock:
+        campaign = register(caller, model(mock))
+        assert states(finish(caller, campaign)) == {"fault": 1}
+
+        service.close(caller, campaign, "It never came back.")
+        [run] = finish(caller, campaign).runs
+
+    assert (run.state, run.score) == (state, score)
+
+
+def routed_by(caller, router, script):
+    """A campaign of one command agent, whose questions go to the `model` router."""
+    written = (
+        f'tasks = ["{support.TOY}/base"]\n'
+        f'[router_endpoint]\nmodel = "openai/mock"\napi_base = "{router.url}"\n'
+        "prices = { input = 1, output = 10 }\n"
+        f'[[agents]]\nname = "vendor"\ncommand = ["sh", "-c", {json.dumps(script)}]'
+    )
+    plan, cases = planning.draft(caller.org, "p", plan_file.parse("p", written), support.TOY)
+    return service.register(caller, plan, cases=cases)
+
+
+def test_a_command_agent_plays_a_campaign_through_the_model_router(caller):
+    script = (
+        "n=$(bin/ask ben How much is thrown away | grep -o '[0-9]* spare' | tr -dc 0-9); "
+        "echo \"def plan(o): return [o['loaves'] + $n, False]\" > system/bake.py"
+    )
+    with MockModel(say('{"topics": [{"id": "spare"}]}')) as router:
+        status = finish(caller, routed_by(caller, router, script))
+
+    [run] = status.runs
+    assert (status.closed, run.state, run.score) == ("done", "scored", 0.74)
+    assert events(run.run, MessageExchanged)[0].facts == ("F_spare",)
+    assert [one.purpose for one in events(run.run, ModelCalled)] == ["router"]
+    assert status.usd == pytest.approx(USD_A_CALL)
+
+
+def test_questions_that_fault_do_not_use_up_a_run_s_tries(caller):
+    seen = []
+
+    def unusable(_):
+        seen.append(states(service.status(caller.org, campaign)))
+        disconnect()
+        return say("Hmm.")
+
+    with MockModel(unusable) as router:
+        campaign = routed_by(caller, router, "for n in 1 2 3 4; do bin/ask ben Hello; done; true")
+        [run] = finish(caller, campaign).runs
+
+    assert [fault.stage for fault in events(run.run, Faulted)] == ["question"] * 4
+    assert (seen[-1], run.state) == ({"running": 1}, "scored")
 
 
 def test_a_worker_without_an_agent_s_key_leaves_its_runs_to_another(caller, monkeypatch, caplog):

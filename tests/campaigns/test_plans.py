@@ -5,7 +5,7 @@ import pytest
 
 from fdeledger.errors import Invalid
 from fdeledger.ledger import store
-from ingest.campaigns import planning
+from ingest.campaigns import display, plan_file, planning
 from tests.campaigns.support import NOTHING, PLAY, REMOTE, draft, model, register
 from tests.mock_model import MockModel
 from tests.support import TOY
@@ -15,6 +15,11 @@ pytestmark = pytest.mark.usefixtures("database")
 
 def library(settings):
     return planning.read_plan("default", "p.toml", f'router = "patterns"\n{settings}\n{NOTHING}')
+
+
+def dry_run(body, **options):
+    plan, cases = draft(body, **options)
+    return planning.dry_run(plan, cases.values())
 
 
 def test_a_plan_needs_only_tasks_and_agents():
@@ -106,26 +111,58 @@ def test_a_dry_run_gives_the_most_that_can_be_spent_and_keeps_unknown_apart_from
         '[[agents]]\nmodel = "openai/in-house"\n' + PLAY + "[limits]\nusd = 2.5"
     )
 
-    dry = planning.dry_run(draft("repeats = 3\n" + agents).plan)
+    dry = dry_run("repeats = 3\n" + agents)
 
     assert (dry.runs, dry.most_usd) == (9, 7.5)
     assert [agent.most_usd for agent in dry.agents] == [7.5, None, 0]
     assert "Too few tasks" in dry.warnings[0]
     assert "in-house has no known price" in dry.warnings[1]
-    assert planning.dry_run(draft("campaign_usd = 1\n" + agents).plan).most_usd == 1
+    assert dry_run("campaign_usd = 1\n" + agents).most_usd == 1
+
+
+def test_a_dry_run_counts_the_router_the_delivered_system_and_the_grader(case_folder):
+    settings = case_folder / "engagement.json"
+    settings.write_text(settings.read_text().replace("{", '{"llm": true, ', 1))
+    for name in ("grader.py", "pilot.py"):
+        (case_folder / name).write_text("import json, judge\n")
+    prices = "prices = { input = 1, output = 2 }\n"
+
+    def estimated(system_prices):
+        written = (
+            f'tasks = ["{case_folder}/base"]\nrepeats = 3\n{NOTHING}{REMOTE}'
+            f'[router_endpoint]\nmodel = "openai/small"\n{prices}'
+            f'[system_endpoint]\nmodel = "openai/in-house"\n{system_prices}'
+        )
+        plan, cases = planning.draft("default", "p", plan_file.parse("p", written), TOY)
+        return planning.dry_run(plan, cases.values())
+
+    priced, unpriced = estimated(prices), estimated("")
+
+    a_run = [2, 0.25 + 0.30, (1 + 2) * 5]  # the case has two trial days
+    assert [one.most_usd / 6 for one in priced.overheads] == pytest.approx(a_run)
+    assert priced.most_usd == pytest.approx(6 * sum(a_run))
+    assert [one.most_usd for one in unpriced.overheads] == [12, None, None]
+    assert unpriced.most_usd == 12
+    assert "the model for graders, has no known price" in display.dry_run(unpriced)
+
+
+def test_an_address_in_a_model_s_name_is_refused_when_the_plan_is_read():
+    agent = 'model = "huggingface/http://127.0.0.1:1"\nprices = { input = 1, output = 2 }'
+
+    with pytest.raises(Invalid, match="cannot hold an address"):
+        draft(f"[[agents]]\n{agent}")
 
 
 def test_a_dry_run_warns_of_a_case_whose_model_is_not_set(monkeypatch):
     monkeypatch.delenv("FDELEDGER_SYSTEM_MODEL", raising=False)
-    plan, cases = draft(NOTHING, task="lease_desk/base")
 
-    [warning] = planning.dry_run(plan, cases.values()).warnings
+    [warning] = dry_run(NOTHING, task="lease_desk/base").warnings
 
     assert "In lease_desk the delivered system may call a model" in warning
 
 
 def test_the_whole_library_is_enough_to_tell_agents_apart():
-    assert planning.dry_run(library(PLAY)).warnings == ()
+    assert planning.dry_run(library(PLAY), ()).warnings == ()
 
 
 def test_the_plans_in_the_manual_are_valid():

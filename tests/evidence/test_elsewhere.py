@@ -73,7 +73,9 @@ def test_another_python_and_locale_give_the_same_scores(sealed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("platform", ["aarch64-apple-darwin", "x86_64-pc-windows-msvc"])
+@pytest.mark.parametrize(
+    "platform", ["aarch64-apple-darwin", "x86_64-apple-darwin", "x86_64-pc-windows-msvc"]
+)
 def test_the_lock_resolves_to_wheels_on(platform):
     options = ["--frozen", "--dry-run", "--no-dev", "--no-install-project", "--no-build"]
 

@@ -1,5 +1,7 @@
 import pytest
 
+from fdeledger.engagement.base import Blobs
+from fdeledger.engagement.events.system import Entry, SystemChanged
 from fdeledger.engagement.terms import Policy
 from fdeledger.errors import HarnessFault
 from fdeledger.ledger import store
@@ -33,6 +35,26 @@ def test_breaking_the_grader_never_pays(caller, case_folder, bad):
     result = graded(caller, case_folder, {"system/changed": ""})
 
     assert (result["kpi"], result["score"], len(result["incidents"])) == (None, -1, 1)
+
+
+def test_files_that_cannot_be_laid_out_are_a_broken_delivery(caller):
+    blobs, orphan = Blobs(), "workspace/system/bake.py/inner"
+    changes = {orphan: Entry("file", 0o644, blobs.add("x"), 1)}
+    with holding(caller, start(caller)) as session:
+        session.record([SystemChanged(by="participant", changes=changes)], blobs)
+        lifecycle.submit(session)
+
+    assert session.run.gradings[0].scored.result.score == -1
+
+
+def test_bad_unicode_in_an_item_s_id_does_not_stop_the_grading(caller, case_folder):
+    (case_folder / "grader.py").write_text(
+        "def grade(workspace):\n"
+        "    item = dict(id='a\\udc00', kpi=1, baseline=0, oracle=2)\n"
+        "    return dict(kpi=1, kpi_baseline=0, kpi_oracle=2, items=[item])"
+    )
+
+    assert graded(caller, case_folder)["score"] == 0.5
 
 
 def test_a_grader_that_fails_on_the_untouched_system_too_is_our_fault(caller, case_folder):

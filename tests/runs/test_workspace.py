@@ -7,6 +7,7 @@ from ingest.runs import contacts, lifecycle, workspace
 from ingest.runs.session import holding
 from sandboxes.site import Site
 from sandboxes.supervise import Capture
+from sandboxes.world import Command
 from tests.support import shell, start
 
 
@@ -18,6 +19,17 @@ def session(caller):
 
 def events(session):
     return [record.event for record in store.read("default", session.run.id)][2:]
+
+
+def test_a_path_or_a_list_of_arguments_past_its_limit_is_refused_at_once(session):
+    with pytest.raises(Invalid, match="folders deep"):
+        workspace.read_file(session, "a/" * 500_000 + "b")
+    with pytest.raises(Invalid, match="folders deep"):
+        workspace.write_file(session, "a/" * 500_000 + "b", "")
+    with pytest.raises(Invalid, match="arguments at most"):
+        workspace.execute(session, Command(["true", *[""] * workspace.MAX_ARGUMENTS]))
+
+    assert workspace.execute(session, Command(["true"] * workspace.MAX_ARGUMENTS)).status == 0
 
 
 def test_a_change_lists_only_what_changed(session):

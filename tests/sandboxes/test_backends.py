@@ -13,9 +13,18 @@ from ingest.runs import lifecycle, workspace
 from sandboxes import backends
 from sandboxes.box import Box
 from tests import support
+from tests.campaigns import support as campaigns
+from tests.mock_model import USD_A_CALL, MockModel, say
 from tests.sandboxes.isolation import containers, private_engine, reporting, run_job, working
 
+CODER = b"""#!/usr/bin/python3
+import json, os, pathlib, urllib.request
+asked = json.dumps({"messages": [{"role": "user", "content": "Code, please."}]}).encode()
+reply = urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", asked)
+pathlib.Path("system/bake.py").write_text(json.load(reply)["choices"][0]["message"]["content"])
+"""
 PROGRAMS = {
+    "vendor/coder": CODER,
     "vendor/agent": b'#!/bin/sh\necho "$GREETING"; bin/ask --who\n',
     "broken/python3": b"#!/bin/sh\necho too old >&2\n",
 }
@@ -110,6 +119,18 @@ def test_a_vendor_brings_an_image_and_keeps_its_environment(caller, image):
     assert ran.stdout.startswith("hello\n")
     assert "Baker" in ran.stdout
     assert ran.stdout.endswith("engineer\n")
+
+
+@pytest.mark.docker
+def test_a_command_agent_plays_a_campaign_in_its_own_image_and_is_metered(caller, image):
+    name = image("ENV PATH=/vendor:/usr/bin")
+    with MockModel(say("def plan(order): return [order['loaves'] + 30, False]")) as mock:
+        agent = campaigns.model(mock, more=f'command = ["coder"]\nimage = "{name}"')
+        status = campaigns.finish(caller, campaigns.register(caller, agent))
+
+    [run] = status.runs
+    assert (run.state, run.score) == ("scored", 0.75)
+    assert status.usd == pytest.approx(USD_A_CALL)
 
 
 @pytest.mark.docker

@@ -11,14 +11,13 @@ import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 from django.test import Client
 
 from fdeledger.accounts import Principal, grants
-from fdeledger.engagement.events.cases import CaseAdded
-from fdeledger.engagement.record import Head
-from fdeledger.ledger import store
 from ingest import own_cases
+from ingest.runs.session import Caller
 from sandboxes.case import Case
 from tests.support import FDELEDGER, TOY
 
@@ -79,16 +78,8 @@ def refused(response, status):
 
 def store_toy(org="default", folder=TOY):
     """Make the small case the organisation's own, without the time that validation takes."""
-    case = Case.from_folder(folder)
-    added = CaseAdded(
-        case=case.id,
-        case_digest=case.digest,
-        title=case.settings.title,
-        sector=case.settings.sector,
-        variants=tuple(case.variants),
-        levels=tuple(case.levels),
-    )
-    store.append(Head(org, own_cases._stream(org, case.id)), [added], "test", case.blobs)
+    with mock.patch("grading.admission.validate", return_value=()):
+        own_cases.add(Caller(org, "test"), Case.from_folder(folder))
 
 
 def plan(purpose="development", variant="base", levels=("L3",), more=""):
