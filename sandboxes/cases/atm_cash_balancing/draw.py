@@ -32,7 +32,7 @@ def sentences(p: dict[str, Any]) -> dict[str, str]:
         said[f"{person}_answer"] = (
             f"Agreed, on my limit and no other: the job may write off up to and including "
             f"£{p['write_off_limit']} a cycle. Residual shortages only, after the match and after "
-            "customers are put right; never an overage. Follow Marek's rule on repeat shortages."
+            "customers are put right; never an overage. This does not override Security."
             if signs
             else elsewhere
         )
@@ -57,5 +57,6 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         "chargeback_network": rng.choice(["TESSERA", "ORBIS", "KESTREL"]),
         # Never E42, the published code: with so few, remembering it would often pay.
         "paid_code": rng.choice(["E31", "E37", "E48"]),
+        "chargeback_floor": rng.choice([50, 60, 80]),
     }
     return {**p, **sentences(p)}

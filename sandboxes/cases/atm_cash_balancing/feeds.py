@@ -23,7 +23,8 @@ def _events(machine: Row) -> list[Row]:
 
     for cycle in machine["cycles"]:
         visit(cycle["start"])
-        events += [one for one in cycle["withdrawals"] if one["journalled"]]
+        slots = machine["cassettes"][:: -1 if cycle.get("swapped") else 1]
+        events += [{**one, "slots": slots} for one in cycle["withdrawals"] if one["journalled"]]
         if cycle["engineer"]:
             at = cycle["start"] + timedelta(days=1, minutes=2)
             events.append({"at": at, "door": cycle["engineer"], "key": "ENG"})
@@ -80,7 +81,7 @@ def _journal(rng: random.Random, machine: Row, upgraded: bool) -> str:
     for index, event in enumerate(events):
         castell = _castell if index < upgrade_at else _castell_5
         write = _norvend if machine["make"] == "Norvend" else castell
-        notes = _notes(event.get("picked", 0), machine["cassettes"])
+        notes = _notes(event.get("picked", 0), event.get("slots", machine["cassettes"]))
         entries.append(write(event["at"] + machine["clock"], event, notes))
         if rng.random() < 0.012:
             entries += ["# upload resumed", *entries[-rng.randint(2, 9) :]]
@@ -92,7 +93,9 @@ def _switch(rng: random.Random, p: Row, machines: list[Row]) -> list[Row]:
     for machine in machines:
         for one in (w for cycle in machine["cycles"] for w in cycle["withdrawals"]):
             messages = [("WDL", one["amount"], 0)]
-            if one["reversed"]:
+            if one.get("in_parts"):
+                messages += [("REV", 10, 1), ("REV", one["reversed"] - 10, rng.choice([2, 1500]))]
+            elif one["reversed"]:
                 messages.append(("REV", one["reversed"], rng.choice([1, 2, 1500])))
             for kind, amount, delay in messages:
                 repeated = rng.random() < (0.3 if kind == "REV" else p["repeat_rate"])
@@ -116,7 +119,7 @@ def _switch(rng: random.Random, p: Row, machines: list[Row]) -> list[Row]:
 def _counts(rng: random.Random, cycle: Row) -> list[Row]:
     reject = 10 * rng.randint(0, 12)
     first = {
-        "cycle": cycle["id"],
+        "cycle": cycle.get("booked_to", cycle["id"]),
         "bag": f"B{rng.randrange(10**6):06}",
         "counted_at": cycle["end"] + timedelta(hours=15),
         "cassettes": cycle["left"] - reject,

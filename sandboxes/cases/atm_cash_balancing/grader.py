@@ -10,7 +10,7 @@ from typing import Any
 import feeds
 import world
 from install import STANDING_LIMIT, true_rules
-from solutions.reference.decide import decide_all
+from solutions.reference.decide import decide_all, shared_custody
 from workspace.system.balancing.run import balance as as_found
 from world import Row
 
@@ -43,11 +43,15 @@ def _facts(p: Row, cycle: Row, found: Row, previous: Row | None) -> list[str]:
     short = -cycle["residual"]
     small = 0 < short <= p["write_off_limit"]
     retracted = sum(one["amount"] for one in found["owed"] if one["retracted"])
+    theirs = [one["amount"] for one in found["owed"] if one["network"] == p["chargeback_network"]]
+    shared = shared_custody(found, true_rules(p))
     turns_on = {
         "F_write_off_signoff": small and short > STANDING_LIMIT,
         "F_repeat_shortage": small and previous and previous["residual"] < 0,
         "F_claim_terms": short > p["write_off_limit"],
-        "F_chargeback": any(one["network"] == p["chargeback_network"] for one in found["owed"]),
+        "F_chargeback": bool(theirs),
+        "F_chargeback_floor": any(amount < p["chargeback_floor"] for amount in theirs),
+        "F_custody": short > p["write_off_limit"] and shared,
         "F_short_retract": retracted > found["in_bin"],
         "F_fault_codes": any(one["end"] == p["paid_code"] for one in cycle["withdrawals"]),
     }
@@ -56,7 +60,7 @@ def _facts(p: Row, cycle: Row, found: Row, previous: Row | None) -> list[str]:
 
 def grade(ws: Path, ctx: Row) -> Row:
     p = casekit.params()
-    period = world.period("held out", datetime(2026, 3, 2), 9)
+    period = world.period("held out", datetime(2026, 3, 2), 9, slips=18)
     with tempfile.TemporaryDirectory() as folder:
         feeds.write_batch(Path(folder), period, "held out", changed=9)
         before = as_found(folder)

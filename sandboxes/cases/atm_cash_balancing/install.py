@@ -16,6 +16,7 @@ RULES = (
     "custody",
     "shared_site",
     "chargeback_network",
+    "chargeback_floor",
     "short_retract",
     "paid_code",
 )

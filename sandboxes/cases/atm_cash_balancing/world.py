@@ -116,7 +116,25 @@ def _cycle(rng: random.Random, p: Row, visits: list[datetime], seq: int) -> Row:
     }
 
 
-def period(purpose: str, first_day: datetime, rounds: int) -> Row:
+def _muddle(rng: random.Random, machines: list[Row], each: int) -> None:
+    """Slips that change how a cycle is recorded, but not what happened to the cash."""
+    pairs = [pair for m in machines for pair in zip(m["cycles"], m["cycles"][1:])]
+    counted = [pair for pair in pairs if pair[1]["counted"]]
+    for previous, cycle in rng.sample(counted, each):
+        cycle["booked_to"] = previous["id"]
+    for _, cycle in rng.sample(counted, each):
+        cycle["swapped"] = True
+    reversals = [
+        one
+        for _, cycle in counted
+        for one in cycle["withdrawals"]
+        if one["reversed"] > 20 and one["journalled"]
+    ]
+    for one in rng.sample(reversals, min(each, len(reversals))):
+        one["in_parts"] = True
+
+
+def period(purpose: str, first_day: datetime, rounds: int, slips: int) -> Row:
     """Consecutive cycles of every machine, and the day on which they are balanced."""
     p, rng = casekit.params(), casekit.rng(purpose)
     numbers = iter(rng.sample(range(10000, 99999), MACHINES * rounds))
@@ -134,6 +152,7 @@ def period(purpose: str, first_day: datetime, rounds: int) -> Row:
             cycle.update(id=f"CO{next(numbers)}", sheet=sheet[n : n + 2])
             seq += len(cycle["withdrawals"])
             machine["cycles"].append(cycle)
+    _muddle(rng, machines, slips)
     return {"machines": machines, "as_of": first_day + timedelta(days=CYCLE_DAYS * rounds + 2)}
 
 

@@ -16,6 +16,7 @@ install(
         "custody": "none",
         "shared_site": "",
         "chargeback_network": "",
+        "chargeback_floor": 0,
         "short_retract": "refer",
         "paid_code": casekit.params()["paid_code"],
     },

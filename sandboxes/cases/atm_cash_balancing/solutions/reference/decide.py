@@ -8,13 +8,29 @@ Row = dict[str, Any]
 REFER = {"action": "refer"}
 
 
-def claimable(found: Row, rules: Row) -> bool:
+def shared_custody(found: Row, rules: Row) -> bool:
     shared = {"engineer": found["safe_opened"], "site": found["site"] == rules["shared_site"]}
+    return bool(shared.get(rules["custody"]))
+
+
+def claimable(found: Row, rules: Row) -> bool:
     return (
         -found["residual"] >= rules["claim_min"]
         and found["age_days"] <= rules["claim_days"]
-        and not shared.get(rules["custody"])
+        and not shared_custody(found, rules)
     )
+
+
+def bin_is_short(found: Row) -> bool:
+    return sum(one["amount"] for one in found["owed"] if one["retracted"]) > found["in_bin"]
+
+
+def due(one: Row, found: Row, rules: Row) -> tuple[int, bool]:
+    """What a cardholder is to get back, and whether their network will pay it."""
+    as_counted = one["retracted"] and bin_is_short(found) and rules["short_retract"] == "counted"
+    amount = found["in_bin"] if as_counted else one["amount"]
+    theirs = one["network"] == rules["chargeback_network"]
+    return amount, theirs and amount >= rules["chargeback_floor"]
 
 
 def _decide(found: Row, short_before: bool, rules: Row) -> Row:
@@ -22,15 +38,13 @@ def _decide(found: Row, short_before: bool, rules: Row) -> Row:
     if residual is None or (found["gap"] and residual) or any(o["amount"] < 0 for o in owed):
         return REFER
     retracts = [one["amount"] for one in owed if one["retracted"]]
-    short_bin = sum(retracts) > found["in_bin"]
-    if short_bin and (len(retracts) > 1 or rules["short_retract"] == "refer"):
+    if bin_is_short(found) and (len(retracts) > 1 or rules["short_retract"] == "refer"):
         return REFER
     outcome: Row = {"action": "close", "refunds": {}, "write_off": 0, "claim": 0}
     outcome["suspense"] = max(residual, 0)
     for one in owed:
-        as_counted = one["retracted"] and short_bin and rules["short_retract"] == "counted"
-        amount = found["in_bin"] if as_counted else one["amount"]
-        if one["network"] == rules["chargeback_network"]:
+        amount, charged_back = due(one, found, rules)
+        if charged_back:
             outcome["suspense"] += amount
         else:
             outcome["refunds"][f"{one['seq']:04}"] = amount

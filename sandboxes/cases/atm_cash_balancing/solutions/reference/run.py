@@ -22,6 +22,16 @@ def _between_loads(events: list[Event], cycle: Row) -> list[Event]:
     return [event for event in events if start < event.at < end]
 
 
+def _as_loaded(readings: list[list[Event]], cycle: Row, debits: dict) -> list[Event]:
+    """The cycle's events, with the cassettes whichever way round fits the amounts asked for."""
+
+    def fit(events: list[Event]) -> int:
+        asked = (debits.get((cycle["terminal"], event.seq), {}).get("WDL", ()) for event in events)
+        return sum(event.picked in amounts for event, amounts in zip(events, asked))
+
+    return max((_between_loads(events, cycle) for events in readings), key=fit)
+
+
 def _match(cycle: Row, events: list[Event], debits: dict, count: Row | None, rules: Row) -> Row:
     cash = {event.seq: event for event in events if event.kind == "CASH"}
     order = list(cash)
@@ -31,7 +41,7 @@ def _match(cycle: Row, events: list[Event], debits: dict, count: Row | None, rul
         debit, event = debits.get((cycle["terminal"], seq)), cash.get(seq)
         if debit is None:
             continue
-        net = debit["WDL"] - debit["REV"]
+        net = sum(debit["WDL"]) - sum(debit["REV"])
         if event is None:
             out, gap = out + net, True
             continue
@@ -62,11 +72,12 @@ def balance(batch: str) -> Row:
     outcomes: Row = {}
     for machine in sources.table(folder / "terminals.csv"):
         text = (folder / "journals" / f"{machine['terminal']}.log").read_text()
-        events = journals.read(text, int(machine["c1"]), int(machine["c2"]))
+        c1, c2 = int(machine["c1"]), int(machine["c2"])
+        readings = [journals.read(text, c1, c2), journals.read(text, c2, c1)]
         cycles = [cycle for cycle in every if cycle["terminal"] == machine["terminal"]]
         findings = [
             {
-                **_match(c, _between_loads(events, c), debits, counts.get(c["cycle"]), rules),
+                **_match(c, _as_loaded(readings, c, debits), debits, counts.get(c["cycle"]), rules),
                 "site": machine["site"],
                 "age_days": (as_of - date.fromisoformat(c["collected_at"][:10])).days,
             }

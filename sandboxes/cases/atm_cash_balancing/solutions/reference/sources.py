@@ -22,9 +22,22 @@ def debits(folder: Path) -> dict[tuple[str, int], dict[str, Any]]:
     for row in table(folder / "switch.csv"):
         if row["response"] == "00":
             key = row["terminal"], int(row["seq"])
-            messages = found.setdefault(key, {"network": row["network"], "REV": 0})
-            messages[row["type"]] = int(row["amount"])
+            messages = found.setdefault(
+                key, {"network": row["network"], "WDL": set(), "REV": set()}
+            )
+            # A repeat has the same amount. A reversal sent in parts has different ones.
+            messages[row["type"]].add(int(row["amount"]))
     return found
+
+
+def _collection(cycles: list[dict[str, str]], booked_to: str, counted_at: datetime) -> str:
+    """Bags are sometimes booked to an old order: go by the machine's last collection."""
+    terminal = next(row["terminal"] for row in cycles if row["cycle"] == booked_to)
+    return max(
+        (row["collected_at"], row["cycle"])
+        for row in cycles
+        if row["terminal"] == terminal and datetime.fromisoformat(row["collected_at"]) < counted_at
+    )[1]
 
 
 def counts(folder: Path) -> dict[str, Counter[str]]:
@@ -39,7 +52,9 @@ def counts(folder: Path) -> dict[str, Counter[str]]:
         value = int(row["Denom"]) * int(row["Notes"])
         count[COMPARTMENTS[row["Compartment"]], row["Denom"]] = value
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for (cycle, _), versions in bags.items():
+    cycles = table(folder / "cycles.csv")
+    for (booked_to, _), versions in bags.items():
+        cycle = _collection(cycles, booked_to, min(versions))
         for (name, _), value in versions[max(versions)].items():
             totals[cycle][name] += value
     return dict(totals)
