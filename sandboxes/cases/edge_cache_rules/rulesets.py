@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from paper import CAMPUSES, EXTRAS, PARTNER, SIGNED_IN
+from paper import APP, CAMPUSES, EXTRAS, PARTNER, SIGNED_IN, licensed
 
 import casekit
 
@@ -35,7 +35,7 @@ def reference(p: dict[str, Any]) -> Rules:
     admitted = [
         {"tier": ["subscriber", "grace"] if p["grace_reads"] else ["subscriber"]},
         {"crawler": True},
-        {"network": [CAMPUSES[name] for name in p["campuses"]]},
+        {"network": licensed(p)},
     ]
     if p["partner_reads"]:
         admitted.append({"header": {"referer": PARTNER + "*"}})
@@ -46,11 +46,14 @@ def reference(p: dict[str, Any]) -> Rules:
         return {"when": {"path": paths}, "ttl": ttl, **usual, **more}
 
     edition = p["edition_param"]
+    fronts = keep(["/", "/*/"], "front_secs", keep_query=["page", edition])
+    in_app = {**fronts["when"], "header": {"user-agent": APP}}
     cache = [
         {"when": {"path": ["/account/*", "/archive/*", "/search"]}, "ttl": 0},
         {"when": {"path": [p["personal_path"]], "tier": SIGNED_IN}, "ttl": 0},
-        keep(["/", "/*/"], "front_secs", keep_query=["page", edition]),
-        keep(["/live/*"], "live_secs", keep_query=[edition]),
+        {**fronts, "when": in_app, "headers": ["user-agent"]},
+        fronts,
+        keep(["/live/*"], "live_secs", keep_query=[edition, p["older_param"]]),
         keep(_stories(["courts"]), "takedown_secs", stale_if_error=0),
     ]
     if p["sport_by_region"]:

@@ -7,7 +7,7 @@ import math
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from paper import CAMPUSES, EXTRAS, PARTNER, SECTIONS, SIGNED_IN
+from paper import ANNEXES, APP, CAMPUSES, EXTRAS, PARTNER, SECTIONS, SIGNED_IN, licensed
 
 import casekit
 
@@ -50,6 +50,8 @@ class Morning:
         self.params = casekit.params()
         self._rng = rng = casekit.rng(purpose)
         self._seconds = seconds
+        # The log is from a quiet day, with little use of the app and little scrolling back.
+        self._app_share, self._scrolling = (0.04, 0.05) if purpose == "history" else (0.25, 0.35)
         self._stories = {
             section: [f"/{section}/{number}" for number in rng.sample(range(10000, 99999), 5)]
             for section in [*SECTIONS, "courts"]
@@ -106,6 +108,8 @@ class Morning:
                 query[self.params["edition_param"]] = rng.choice("123")
             if path == "/" and rng.random() < 0.15:
                 query["page"] = "2"
+            if kind == "live" and rng.random() < self._scrolling:
+                query[self.params["older_param"]] = rng.choice("12")
         elif kind == "image":
             path, query = f"/img/{rng.randrange(12)}.jpg", {"w": rng.choice(["400", "1200"])}
         elif kind == "extra":
@@ -126,9 +130,10 @@ class Morning:
         cookies = {"_vid": f"v{person}"} if rng.random() < 0.6 else {}
         if tier != "anonymous":
             cookies["session"] = f"{tier[0]}{person}"
-        how = rng.choices(["home", "campus", "partner", "crawler", "scraper"], [62, 20, 9, 3, 6])[0]
-        campus = rng.choice(list(CAMPUSES))
-        prefix, _, first = CAMPUSES[campus].split("/")[0].rpartition(".")
+        how = rng.choices(["home", "campus", "partner", "crawler", "scraper"], [46, 36, 9, 3, 6])[0]
+        network = rng.choice([*CAMPUSES.values(), *ANNEXES, *ANNEXES])
+        browser = APP if rng.random() < self._app_share else "Browser/9"
+        prefix, _, first = network.split("/")[0].rpartition(".")
         on_campus = f"{prefix}.{int(first) + rng.randrange(64)}"
         if how in ("crawler", "scraper"):
             tier, cookies = "anonymous", {}
@@ -138,7 +143,7 @@ class Morning:
             "ip": on_campus if how == "campus" else f"203.0.113.{person % 256}",
             "cookies": cookies,
             "headers": {
-                "user-agent": "Searchbot/2" if how in ("crawler", "scraper") else "Browser/9",
+                "user-agent": "Searchbot/2" if how in ("crawler", "scraper") else browser,
                 "x-region": rng.choice(["uk", "uk", "uk", "eu", "row"]),
                 "referer": PARTNER if how == "partner" else "",
             },
@@ -148,7 +153,7 @@ class Morning:
             or how == "crawler"
             or (tier == "grace" and p["grace_reads"])
             or (how == "partner" and p["partner_reads"])
-            or (how == "campus" and campus in p["campuses"])
+            or (how == "campus" and network in licensed(p))
         )
         return request, entitled
 
@@ -161,6 +166,8 @@ class Morning:
         content = (path, *(f"{name}={value}" for name, value in sorted(query.items())))
         if section == "sport" and p["sport_by_region"]:
             content += (request["headers"]["x-region"],)
+        if kind == "front" and request["headers"]["user-agent"] == APP:
+            content += (APP,)
         if kind in ("story", "front", "live", "extra"):
             for name, chance, values in (
                 (p["noise_param"], 0.35, 3),
@@ -180,6 +187,8 @@ class Morning:
             "F_freshness": source in self.edits,
             "F_takedown": section == "courts",
             "F_entitlement": premium,
+            "F_amp": path != source,
+            "F_annex": premium and request["ip"].startswith("192."),
         }
         reader = request["cookies"].get("session", "") if personal else ""
         view = "teaser" if premium and not entitled else "full"
