@@ -100,8 +100,7 @@ def _interpret(raw: Any, instance: Instance, blobs: Blobs) -> Measured:
 def under(journal: Journal, case: Case) -> Instance:
     """A run's instance in a later version of its case. What was drawn for the run stays."""
     variant = journal.run.started.task.variant
-    drawn = json.loads(journal.blob(journal.run.started.parameters))
-    return Instance(case, variant, case.parameters(variant) | drawn)
+    return Instance(case, variant, case.parameters(variant) | journal.parameters)
 
 
 def grade_once(

@@ -70,9 +70,9 @@ class _Past(Journal):
     @cached_property
     def instance(self) -> Instance:
         """From this evidence alone, and never from a case that the process has seen before."""
-        task, drawn = self.run.started.task, self.run.started.parameters
+        task = self.run.started.task
         case = Case.from_blobs(task.case, task.case_digest, self.fetch)
-        return Instance(case, task.variant, json.loads(self.blob(drawn)))
+        return Instance(case, task.variant, self.parameters)
 
     def blob(self, name: str) -> bytes:
         self.read.append(name)

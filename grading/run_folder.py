@@ -35,7 +35,7 @@ def _entry(journal: Journal, contact: Logged) -> dict[str, Any]:
             del entry["at"]
             entry.update(to="pilot", question=f"trial day {event.day}", n_asked=event.day)
             entry.update(topics=event.topics, facts=event.facts, cost=event.cost)
-            entry["pilot"] = json.loads(journal.blob(event.stats)) if event.stats else {}
+            entry["pilot"] = journal.parsed(event.stats, object) if event.stats else {}
         case _:
             assert_never(event)
     return entry

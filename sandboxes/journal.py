@@ -4,19 +4,25 @@ import copy
 import functools
 import json
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
 
 from fdeledger.engagement.base import Blobs, Event
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.record import Head, Key, Record, encode
 from fdeledger.engagement.run import Run
 from fdeledger.engagement.script import Script
-from fdeledger.errors import NotFound
+from fdeledger.errors import NotFound, Tampered
 
 from .case import Case, Fetch
 from .instance import Instance
 
+T = TypeVar("T")
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = functools.cache(TypeAdapter)
 _CACHED = 64
 _scripts: dict[str, Script] = {}
 _cases: dict[tuple[str, str], Case] = {}
@@ -64,6 +70,19 @@ class Journal:
         """A blob for people to read, or a word on why it is not there."""
         return next((data.decode(errors="replace") for _, data in self.fetch([name])), "[erased]")
 
+    def parsed(self, name: str, shape: type[T]) -> T:
+        """A blob that we wrote as JSON. In a stranger's bundle, it could be anything."""
+        try:
+            value: T = _adapter(shape).validate_python(json.loads(self.blob(name)))
+        except (ValueError, RecursionError):
+            raise Tampered(f"The blob {name} is not what its event says that it is.") from None
+        return value
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """As they were drawn for this run."""
+        return self.parsed(self.run.started.parameters, dict[str, Any])
+
     @property
     def script(self) -> Script:
         name = self.run.started.script
@@ -71,7 +90,7 @@ class Journal:
         if script is None:
             if len(_scripts) >= 8 * _CACHED:
                 _scripts.clear()
-            script = _scripts[name] = Script.model_validate(json.loads(self.blob(name)))
+            script = _scripts[name] = self.parsed(name, Script)
         return script
 
     @functools.cached_property
@@ -83,7 +102,7 @@ class Journal:
             if len(_cases) >= _CACHED:
                 _cases.clear()
             case = _cases[pin] = Case.from_blobs(*pin, self.fetch)
-        return Instance(case, started.task.variant, json.loads(self.blob(started.parameters)))
+        return Instance(case, started.task.variant, self.parameters)
 
 
 class MemoryJournal(Journal):

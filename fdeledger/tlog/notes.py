@@ -17,6 +17,7 @@ _ED25519 = b"\x01"
 _NAME = r"[^\s+\x00-\x1f\ud800-\udfff]+"
 _KEY = re.compile(rf"({_NAME})\+[0-9a-f]{{8}}\+([A-Za-z0-9+/]{{44}})")
 _SIGNATURE = re.compile(rf"— ({_NAME}) (\S+)")
+_NOT_IN_NOTES = re.compile(r"[\x00-\x09\x0b-\x1f\ud800-\udfff]")
 _CHECKPOINT = re.compile(r"(.+)\n(0|[1-9][0-9]{0,18})\n(\S+)\n(?:.+\n)*")
 
 
@@ -90,7 +91,7 @@ class Note(NamedTuple):
         lines = block.split("\n")
         if gap and not lines.pop() and 0 < len(lines) <= MAX_SIGNATURES:
             matches = [match for line in lines if (match := _SIGNATURE.fullmatch(line))]
-            if len(matches) == len(lines) and not re.search("[\x00-\x09\x0b-\x1f]", text):
+            if len(matches) == len(lines) and not _NOT_IN_NOTES.search(text):
                 return cls(text + "\n", [(match[1], unb64(match[2])) for match in matches])
         raise Tampered("The checkpoint is not a signed note.")
 

@@ -68,9 +68,9 @@ class Prompt:
 
 
 def recorded_reply(journal: Journal, call: ModelCalled) -> Completion:
-    reply = json.loads(journal.blob(call.reply))
+    reply = journal.parsed(call.reply, Completion)
     counts = call.input_tokens, call.cached_tokens, call.output_tokens, call.usd
-    return Completion(reply["message"], reply["finish"], *counts)
+    return Completion(reply.message, reply.finish, *counts)
 
 
 class Line:
