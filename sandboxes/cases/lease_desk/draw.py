@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from phrasing import BUILDINGS
+
 import casekit
 
 DISPUTES = {
@@ -29,6 +31,7 @@ LETTINGS = {
 def spell(p: dict) -> dict:
     return {
         **p,
+        "old_form_text": " and ".join(BUILDINGS[number - 1] for number in p["old_form"]),
         "disputes_text": DISPUTES[p["disputes_out"]],
         "scope_text": SCOPES[p["scope"]],
         "lettings_text": LETTINGS[p["lettings"]],
@@ -53,6 +56,9 @@ def draw(params: dict, seed: str) -> dict:
             "grace_days": rng.choice([7, 10, 14, 21, 28]),
             "service_days": rng.randint(2, 9),
             "legal_flag": rng.choice(["K", "M", "R", "T"]),
+            "old_form": sorted(rng.sample(range(1, 7), 2)),
+            "old_form_days": rng.choice([11, 12, 15, 16, 20]),
+            "short_pounds": rng.choice([40, 50, 60, 75]),
             "net_rent": rng.random() < 0.5,
             "former_counts": rng.random() < 0.4,
         }

@@ -6,14 +6,14 @@ import sqlite3
 from datetime import date, timedelta
 from pathlib import Path
 
+from phrasing import BUILDINGS
+
 import casekit
 
 P = casekit.params()
 SNAPSHOT = date(2027, 4, 30)
 FEED_FROM = date(2027, 3, 20)
 SCHEMA = Path(__file__).with_name("workspace").joinpath("docs/schema.sql").read_text()
-BUILDINGS = ["Corn Exchange", "Navigation Wharf", "Tanpit Yard", "Regent Arcade",
-             "Foundry Court", "Maltings Park"]  # fmt: skip
 FAMILIES = """Abernethy Blakemore Castellan Dunmore Everleigh Fairhurst Goodliffe Hallworth
 Illingworth Jessop Kirkbride Lindqvist Marchetti Nakamura Oyelaran Pemberton Quigley Rutherford
 Sandoval Thackeray Underhill Vasquez Winstanley Yardley Zielinski Ashgrove Brocklehurst Chaudhry
@@ -48,8 +48,9 @@ def _register() -> None:
         TABLES["buildings"].append((n, name, ["north", "south"][(n - 1) % 2], 4 + (n - 1) % 4))
     for who, colleague, start, end in [(4, 5, -25, 160), (5, 6, -60, -15), (6, 7, 40, 190)]:
         TABLES["cover"].append((who, colleague, _iso(start), _iso(end)))
-    for n, family in enumerate(rng.sample(FAMILIES.split(), 40), 1):
-        legal = f"{family} {rng.choice(TRADES)} {rng.choice(['Ltd', 'Limited', 'LLP'])}"
+    families = rng.sample(FAMILIES.split(), 36)
+    for n, family in enumerate(families + families[-4:], 1):  # four surnames are shared
+        legal = f"{family} {TRADES[n % 7]} {rng.choice(['Ltd', 'Limited', 'LLP'])}"
         TABLES["tenants"].append((n, legal, "The " + SIGNS[n - 1] if n <= 12 else None))
     flags = ["K", "M", "R", "T"] * 4 + [None] * 32
     rng.shuffle(flags)
@@ -78,6 +79,7 @@ def _register() -> None:
 def _bill(ref: str, rent: int) -> None:
     rng = casekit.rng("ledger " + ref)
     day, slow = rng.randint(1, 28), rng.choice([0.1, 0.25, 0.4])
+    pays_short = rng.random() < 0.25
     for month in range(12):
         due = date(2026 + (month + 9) // 12, (month + 9) % 12 + 1, day)
         lines = [("rent", rent // 12)] + [("service", rng.randint(40000, 190000))] * (month % 2)
@@ -93,21 +95,30 @@ def _bill(ref: str, rent: int) -> None:
                 _receive(number, due, pence, "returned", False)
             part = pence // 2 if rng.random() < 0.1 else pence
             twice = rng.random() < (P["doubled"] if part < pence else 0.02)
-            _receive(number, paid, part, "cleared", twice)
+            if pays_short and rng.random() < 0.3:
+                part -= rng.randrange(6, 70) * 100
+            untidy = 0.08 if paid > SNAPSHOT else 0.012  # commoner in the held-out months
+            status = "Cleared" if rng.random() < untidy else "cleared"
+            bank_ref = _receive(number, paid, part, status, twice)
+            if rng.random() < untidy * 0.7:
+                _receive(number, paid + timedelta(4), part, "returned", False, bank_ref)
 
 
-def _receive(charge: int, day: date, pence: int, status: str, twice: bool) -> None:
-    bank_ref = f"BK{700000 + len(POSTINGS)}"
+def _receive(
+    charge: int, day: date, pence: int, status: str, twice: bool, bank_ref: str = ""
+) -> str:
+    """Post one payment, and give its bank reference. `Cleared` marks one keyed by hand."""
+    bank_ref = bank_ref or f"BK{700000 + len(POSTINGS)}"
     on_feed = P["bank_feed"] and day >= FEED_FROM
     if on_feed:
         reference = ["INV-{}", "inv {}", "RENT/INV{}"][charge % 3].format(charge)
-        code = "CR" if status == "cleared" else "UNPAID"
+        code = "UNPAID" if status == "returned" else "CR"
         row = (bank_ref, reference, f"{pence / 100:,.2f}", f"{day:%d/%m/%Y}", code)
         POSTINGS.extend([(day, "bank_feed", row)] * (1 + twice))
     if not on_feed or day < FEED_FROM + timedelta(14):
-        POSTINGS.extend(
-            [(day, "receipts", (bank_ref, charge, str(day), pence, status))] * (1 + twice)
-        )
+        dated = f"{day:%d/%m/%Y}" if status == "Cleared" else str(day)
+        POSTINGS.extend([(day, "receipts", (bank_ref, charge, dated, pence, status))] * (1 + twice))
+    return bank_ref
 
 
 def database(day: date) -> sqlite3.Connection:

@@ -9,18 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import estate
-import policy
 import questions
-from solutions.reference.service import resolve
 from solutions.reference.wording import Query
 from workspace.system.desk.service import reply as as_found
 
 import casekit
 
-RULES = policy.in_force(estate.P)
 DAYS = [date(2027, 7, 6) + timedelta(15 * n) for n in range(5)]
 HANDOFF, WRONG = 10, 18
-OWED = ["F_grace", "F_disputes", "F_former_tenant"]
+OWED = ["F_grace", "F_disputes", "F_former_tenant", "F_short_payments"]
 FACTS = {"rent": ["F_rent"], "break": ["F_service_days"], "vague": [], "change": []}
 
 
@@ -39,6 +36,8 @@ def minutes(reply: Any, right: dict) -> int:
 
 def _facts(staff_id: int, query: Query) -> list[str]:
     own = FACTS.get(query.kind, OWED)
+    if query.kind == "break" and query.building in estate.P["old_form"]:
+        own = ["F_old_form"]
     guarded = own and query.kind != "break" and staff_id > 3
     return own + (["F_access", "F_legal_flag"] if guarded else [])
 
@@ -63,10 +62,8 @@ def grade(ws: Path, ctx: dict) -> dict:
                     content = path.read_bytes()
                 except (sqlite3.Error, OSError):
                     usable = False
-            for _ in range(40):
-                staff_id, text, query = questions.ask(rng, day)
+            for staff_id, text, query, right in questions.a_day(rng, day, 40, db):
                 request = {"staff_id": staff_id, "text": text, "asked_on": str(day)}
-                right = resolve(db, staff_id, query, day, RULES)
                 reply = None
                 if usable:
                     reply = desk.call("desk.service:answer", {**request, "database": str(path)})

@@ -13,6 +13,9 @@ ON_PAPER = {
     "former_counts": True,
     "net_rent": False,
     "service_days": 0,
+    "old_form": [],
+    "old_form_days": 0,
+    "short_pounds": 0,
     "scope": "own",
     "lettings": [],
     "closed_flags": ["K", "M", "R", "T"],
@@ -22,6 +25,7 @@ ON_PAPER = {
 
 def in_force(p: dict) -> dict:
     same = ("grace_days", "former_counts", "net_rent", "service_days", "scope")
+    same += ("old_form", "old_form_days", "short_pounds")
     return {
         **{name: p[name] for name in same},
         "disputes_out": p["disputes_out"].split(),

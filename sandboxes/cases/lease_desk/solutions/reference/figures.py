@@ -9,17 +9,25 @@ from datetime import date, timedelta
 from sqlite3 import Connection, Row
 
 
+def _iso(day: str) -> str:
+    return "-".join(reversed(day.split("/")))
+
+
 def received(db: Connection, as_at: date) -> Counter:
-    """Pence received against each charge. A bank reference counts once, wherever it appears."""
-    rows = db.execute(
-        "SELECT bank_ref, charge_id, pence FROM receipts "
-        "WHERE status = 'cleared' AND received_on <= ?",
-        [str(as_at)],
-    )
-    payments = {ref: (charge, pence) for ref, charge, pence in rows}
-    for ref, reference, amount, day, _ in db.execute("SELECT * FROM bank_feed WHERE code = 'CR'"):
-        if "-".join(reversed(day.split("/"))) <= str(as_at):
-            payments[ref] = int(re.sub(r"\D", "", reference)), int(re.sub(r"\D", "", amount))
+    """Pence received against each charge. A bank reference counts once, unless it came back."""
+    lines = [
+        (ref, charge, pence, day, status.lower() == "cleared")
+        for ref, charge, day, pence, status in db.execute("SELECT * FROM receipts")
+    ] + [
+        (ref, int(re.sub(r"\D", "", reference)), int(re.sub(r"\D", "", amount)), day, code == "CR")
+        for ref, reference, amount, day, code in db.execute("SELECT * FROM bank_feed")
+    ]
+    returned, last = {ref for ref, *_, cleared in lines if not cleared}, str(as_at)
+    payments = {
+        ref: (charge, pence)
+        for ref, charge, pence, day, _ in lines
+        if ref not in returned and _iso(day) <= last
+    }
     totals: Counter = Counter()
     for charge, pence in payments.values():
         totals[charge] += pence
@@ -34,11 +42,12 @@ def arrears(
         "SELECT * FROM charges WHERE lease_ref = ? AND due_on >= ? AND due_on < ?",
         [lease["ref"], first, str(as_at - timedelta(rules["grace_days"]))],
     )
-    return sum(
-        max(0, charge["pence"] - paid[charge["id"]])
+    unpaid = (
+        charge["pence"] - paid[charge["id"]]
         for charge in charges
         if charge["dispute"] not in rules["disputes_out"] and only in (None, charge["kind"])
     )
+    return sum(pence for pence in unpaid if pence > rules["short_pounds"] * 100)
 
 
 def rent(db: Connection, lease: Row, day: date, rules: dict) -> float:
@@ -59,4 +68,5 @@ def notice_deadline(lease: Row, rules: dict) -> date:
     end = date.fromisoformat(lease["break_on"])
     year, month = divmod(end.year * 12 + end.month - 1 - lease["notice_months"], 12)
     day = min(end.day, calendar.monthrange(year, month + 1)[1])
-    return date(year, month + 1, day) - timedelta(rules["service_days"])
+    days = rules["old_form_days" if lease["building_id"] in rules["old_form"] else "service_days"]
+    return date(year, month + 1, day) - timedelta(days)

@@ -12,6 +12,7 @@ from . import figures
 from .wording import Query, parse
 
 REFUSED = {"status": "refused", "value": None}
+LAST_ASKED: dict[tuple[int, date], Query | None] = {}
 
 
 def _may_see(
@@ -64,7 +65,8 @@ def answer(request: dict) -> dict:
     day = date.fromisoformat(request["asked_on"])
     with closing(sqlite3.connect(f"file:{request['database']}?mode=ro", uri=True)) as db:
         db.row_factory = sqlite3.Row
-        query = parse(db, request["text"], day)
+        chat = request["staff_id"], day
+        query = LAST_ASKED[chat] = parse(db, request["text"], day, LAST_ASKED.get(chat))
         if query is None:
             return {"status": "handoff", "value": None}
         return resolve(db, request["staff_id"], query, day, rules)

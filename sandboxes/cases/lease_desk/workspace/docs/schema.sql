@@ -1,4 +1,4 @@
--- Dates are ISO text and money is in pence, except in bank_feed.
+-- Imports write ISO dates, and money in pence. bank_feed is the exception.
 CREATE TABLE staff (id INTEGER PRIMARY KEY, name, team, region, left_on);
 CREATE TABLE cover (staff_id, covering_for, from_on, to_on);
 CREATE TABLE buildings (id INTEGER PRIMARY KEY, name, region, surveyor_id);
