@@ -133,8 +133,10 @@ class ApiView(APIView):
             if scheme.lower() == "bearer" and (principal := grants.bearer(secret.strip())):
                 return principal
             raise NotAuthenticated("This token is unknown, expired or revoked. Ask for a new one.")
-        if session := SessionAuthentication().authenticate(request):  # checks CSRF
-            return grants.member(session[0])
+        if (user := request._request.user).is_active:
+            # Django's own request, since DRF's would refuse a body that is a file.
+            SessionAuthentication().enforce_csrf(request._request)  # type: ignore[arg-type]
+            return grants.member(user)
         raise NotAuthenticated("Send a token, as the header `Authorization: Bearer TOKEN`.")
 
     def handle_exception(self, exc: Exception) -> Any:

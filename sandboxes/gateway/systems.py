@@ -132,12 +132,12 @@ class _Live(_Counter):
         line = self._connected(self.endpoint)
         try:
             return line.call(Prompt(messages), settings, fingerprint)
-        except Spent as spent:
+        except Spent:
             if self.purpose != "grader":
                 raise Refused(429, _SPENT) from None
             # A delivery can cause this by its bulk, so it is held against the untouched system.
             line.record_refusal(Prompt(messages), settings, fingerprint, _OVERDRAWN)
-            raise Refused(502, _NO_ANSWER, CaseFailed(f"{_OVERDRAWN} {spent}")) from None
+            raise Refused(502, _NO_ANSWER, CaseFailed(_OVERDRAWN)) from None
         except ModelError as error:
             if error.kind in ("overflow", "rejected"):  # the caller's own doing
                 raise Refused(502, _NO_ANSWER) from None

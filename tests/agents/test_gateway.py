@@ -169,7 +169,8 @@ def test_a_delivery_cannot_void_its_grading_by_spending_the_grader_s_allowance(
 
     if allowed:
         assert session.run.gradings[0].scored.result.score == -1
-        assert reexecute(store.read(caller.org, run), session.fetch).verdict == "reproduced"
+        found = reexecute(store.read(caller.org, run), session.fetch)
+        assert found.verdict == "reproduced", found
     else:  # the untouched system needs more than is allowed too
         assert session.run.status == "fault"
 

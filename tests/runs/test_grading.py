@@ -9,7 +9,7 @@ from grading import explain, score
 from grading.measure import measure
 from ingest.runs import contacts, lifecycle, workspace
 from ingest.runs.session import holding, reading
-from tests.support import MARKER, TOY, start
+from tests.support import MARKER, TOY, shell, start
 
 SPARES = "def plan(order):\n    return [order['loaves'] + 3, False]\n"
 GRADER = """
@@ -131,8 +131,7 @@ def test_a_workspace_filled_to_its_limit_is_still_graded(caller, case_folder, mo
     settings = case_folder / "engagement.json"
     settings.write_text(settings.read_text().replace("{", '{"llm": true,', 1))
     with holding(caller, start(caller, case_folder)) as session:
-        workspace.delete_file(session, "system/config")
-        workspace.write_file(session, "system/bake.py", "")
+        shell(session, "rm -r system/config; : > system/bake.py; cd system; touch $(seq 1000)")
         monkeypatch.setattr("sandboxes.snapshot.MAX_ENTRIES", len(session.run.files))
         lifecycle.submit(session)
 

@@ -96,6 +96,9 @@ def test_sessions_need_a_csrf_token_and_end_with_sign_out_or_revocation():
     issue = (f"{API}tokens/", {"account": "acme"}, "application/json")
     assert "CSRF" in refused(person.post(*issue), 403)
     ok(person.post(*issue, headers=csrf()))
+    table = (f"{API}imports/", b"agent,case,score\na,x,1\n", "application/octet-stream")
+    assert "CSRF" in refused(person.post(*table), 403)
+    ok(person.post(*table, headers=csrf()))
     person.post("/sign-out/", headers=csrf())
     refused(person.get(f"{API}me/"), 401)
 
