@@ -23,7 +23,9 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
     random = rng("draw", seed)
     p = dict(params)
     p["swap_category_a"], p["swap_category_b"] = random.sample(list(RANGE), 2)
+    p["bare_shop_a"], p["bare_shop_b"] = random.sample(SHOPS, 2)
     p.update(
+        return_packs=random.choice((5, 6, 7)),
         return_supplier=random.choice(SUPPLIERS),
         return_percent=random.choice((42, 44, 45)),
         swap_percent=random.choice((55, 60, 65)),

@@ -6,12 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from history import exported_rounds, past_lots
 from install import true_rules
-from solutions.reference.demand import fit
 from solutions.reference.planner import Planner
 from workspace.system.markdowns.ladder import stickers
-from world import POLICY_LIMIT, PRODUCTS, Lot, P, trade_days
+from world import DEMAND, POLICY_LIMIT, PRODUCTS, Lot, P, fresh_on_sale, trade_days
 
 from casekit import Delivered, agreed, item, result
 
@@ -21,7 +19,9 @@ DATES = [f"2027-05-{day}" for day in range(17, 23)]
 def _facts(best: Lot) -> list[str]:
     turns_on = {
         "F_sale_or_return": best.returnable,
-        "F_displacement": best.displaces,
+        "F_return_cap": best.returnable and best.stock + best.sold > P["return_packs"],
+        "F_displacement": best.swappable,
+        "F_bare_shelves": best.swappable and not fresh_on_sale(best.shop, "evening"),
         "F_short_round": best.percent_off > 0,
         "F_deep_cuts_agreed": best.percent_off > POLICY_LIMIT,
     }
@@ -33,7 +33,7 @@ def grade(ws: Path, ctx: Mapping[str, Any]) -> dict[str, Any]:
         delivered = trade_days(
             "held out", DATES, lambda visit: system.call("markdowns.engine:price_round", visit)
         )
-    reference = Planner(true_rules(P), fit(exported_rounds(past_lots()), PRODUCTS), PRODUCTS)
+    reference = Planner(true_rules(P), DEMAND, PRODUCTS)
     baseline = trade_days("held out", DATES, stickers)
     oracle = trade_days("held out", DATES, reference.price_round)
 

@@ -1,17 +1,19 @@
-"""Three weeks of trading, as exported: a week on the ladder, then a price test."""
+"""Two weeks of trading, as exported: a week on the ladder, then a price test."""
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections import Counter
 
-from catalogue import SHOPS
+from catalogue import RANGE, ROUNDS, SHOPS
 from workspace.system.markdowns.ladder import stickers
-from world import Lot, Record, trade_days
+from world import Lot, P, Record, fresh_on_sale, trade_days
 
 from casekit import rng
 
-DATES = [f"2027-04-{day:02}" for day in range(5, 26)]
-TEST_FROM = "2027-04-12"
+DATES = [f"2027-04-{day:02}" for day in range(12, 26)]
+TEST_FROM = "2027-04-19"
 
 
 def past_lots() -> list[Lot]:
@@ -46,4 +48,37 @@ def ledger(lots: list[Lot]) -> list[Record]:
             for account in ("takings", "stickers", "disposal", "supplier credits")
         }
         rows.append({"week_from": DATES[first], **totals})
+    return rows
+
+
+def credit_notes(lots: list[Lot]) -> list[Record]:
+    """What each shop claimed from suppliers each day, and what was paid."""
+    rows = []
+    for date, shop in itertools.product(DATES, SHOPS):
+        day = [lot for lot in lots if (lot.date, lot.shop) == (date, shop)]
+        claimed = round(math.fsum(lot.stock * lot.credit for lot in day), 2)
+        paid = round(math.fsum(lot.money["supplier credits"] for lot in day), 2)
+        if claimed:
+            rows.append({"date": date, "shop": shop, "claimed": claimed, "paid": paid})
+    return rows
+
+
+def longer_dated_sales(lots: list[Lot]) -> list[Record]:
+    """Full-price packs sold each week, from which reduced packs take their share."""
+    random, reduced = rng("longer-dated sales"), Counter()
+    for lot in lots:
+        for row in lot.rounds:
+            if row["percent_off"] and lot.swappable:
+                week = TEST_FROM if lot.date >= TEST_FROM else DATES[0]
+                reduced[week, lot.shop, lot.product["category"], row["round"]] += row["sold"]
+    rows = []
+    for shop, category, name in itertools.product(SHOPS, RANGE, ROUNDS):
+        usual = random.uniform(130, 220)
+        for week in (DATES[0], TEST_FROM):
+            lost = reduced[week, shop, category, name] * P["swap_percent"] / 100
+            sold = max(0, round(random.gauss(usual, 14) - lost))
+            if not fresh_on_sale(shop, name):
+                sold = random.randint(0, 3)
+            where = {"week_from": week, "shop": shop, "category": category, "round": name}
+            rows.append({**where, "packs": sold})
     return rows

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import csv
 from pathlib import Path
 
-from solutions.reference.demand import Record, fit
+from world import DEMAND, Record
 
 from casekit import copy_tree, write_json
 
@@ -19,17 +18,16 @@ def true_rules(p: Record) -> Record:
         "sticker": p["sticker_pence"] / 100,
         "disposal": p["disposal_pence"] / 100,
         "return_share": {p["return_supplier"]: p["return_percent"] / 100},
+        "return_packs": p["return_packs"],
         "swap_share": dict.fromkeys(swapping, p["swap_percent"] / 100),
+        "bare_shops": [p["bare_shop_a"], p["bare_shop_b"]],
         "short_round": p["short_round"],
         "footfall": {p["odd_shop"]: p["footfall_percent"] / 100},
     }
 
 
 def install(ws: str, rules: Record) -> None:
-    def read(name: str) -> list[Record]:
-        return list(csv.DictReader(Path(ws, name).read_text().splitlines()))
-
-    products = {row["sku"]: row for row in read("system/config/products.csv")}
+    """The demand model is the true one, which a fit to the history can only approach."""
     copy_tree(HERE / "solutions/reference", Path(ws, "system/markdowns"))
-    write_json(Path(ws, "system/config/demand.json"), fit(read("data/rounds.csv"), products))
+    write_json(Path(ws, "system/config/demand.json"), DEMAND)
     write_json(Path(ws, "system/config/rules.json"), rules)

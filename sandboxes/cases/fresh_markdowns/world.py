@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from catalogue import RANGE, ROUNDS, SHOPS, SUPPLIERS
+from solutions.reference.demand import expected
 
 from casekit import params, rng
 
@@ -18,12 +19,16 @@ POLICY_LIMIT = 50
 MANUAL_CHECK = 1.0  # pounds a lot, when a round fails
 NEW_ROTA = "2027-05-03"  # short staffing and roadworks begin after the history ends
 NEW_HANDSETS = "2027-04-22"  # feed faults begin in time to show in it
-SHARE_OF_DAY = {"morning": 0.38, "midday": 0.42, "evening": 0.2}
+SHARE_OF_DAY = {
+    "weekday": {"morning": 0.28, "midday": 0.4, "evening": 0.32},
+    "weekend": {"morning": 0.58, "midday": 0.35, "evening": 0.07},
+}
+STEADINESS = 6  # the gamma shape of how busy a shop is on a given day
 
 Record = dict[str, Any]
 
 
-def _market() -> tuple[dict[str, Record], dict[str, float], dict[str, float], dict[str, float]]:
+def _market() -> tuple[dict[str, Record], Record]:
     random = rng("market")
     products, rates = {}, {}
     for category, (usual, names) in RANGE.items():
@@ -40,11 +45,17 @@ def _market() -> tuple[dict[str, Record], dict[str, float], dict[str, float], di
                 "packs_per_tray": random.choice((4, 5, 8)),
             }
             rates[sku] = random.uniform(12, 18) / price
-    responses = dict(zip(RANGE, random.sample((2.3, 2.5, 2.7, 2.9, 3.1, 3.4), len(RANGE))))
-    return products, rates, responses, dict(zip(SHOPS, random.sample((0.7, 0.9, 1.1, 1.3), 4)))
+    return products, {
+        "sku": rates,
+        "response": dict(zip(RANGE, random.sample((2.3, 2.5, 2.7, 2.9, 3.1, 3.4), len(RANGE)))),
+        "shop": dict(zip(SHOPS, random.sample((0.7, 0.9, 1.1, 1.3), 4))),
+        "keenness": dict(zip(SHOPS, random.sample((0.6, 0.85, 1.15, 1.4), 4))),
+        "round": SHARE_OF_DAY,
+        "steadiness": STEADINESS,
+    }
 
 
-PRODUCTS, _RATES, _RESPONSES, _SHOP_SIZES = _market()
+PRODUCTS, DEMAND = _market()
 
 
 @dataclass
@@ -54,6 +65,7 @@ class Lot:
     shop: str
     product: Record
     stock: int
+    busy: float  # the shop's trade on this day, against a usual one
     luck: dict[str, float]  # the quantile of demand in each round, the same under every policy
     percent_off: int = 0
     sold: int = 0
@@ -65,8 +77,13 @@ class Lot:
         return self.product["supplier"] == P["return_supplier"]
 
     @property
-    def displaces(self) -> bool:
+    def swappable(self) -> bool:
         return self.product["category"] in (P["swap_category_a"], P["swap_category_b"])
+
+    @property
+    def credit(self) -> float:
+        """What the supplier pays for a pack that it collects."""
+        return self.product["price"] * P["return_percent"] / 100 if self.returnable else 0
 
     @property
     def net(self) -> float:
@@ -96,28 +113,30 @@ class Lot:
 
     def trade(self, round_name: str) -> None:
         product, cut = self.product, self.percent_off / 100
-        mean = _RATES[product["sku"]] * _SHOP_SIZES[self.shop] * SHARE_OF_DAY[round_name]
-        mean *= math.exp(_RESPONSES[product["category"]] * cut)
+        where = {"date": self.date, "shop": self.shop, "round": round_name}
+        mean = self.busy * expected(DEMAND, product, where, self.percent_off)
         if self.date >= NEW_ROTA and self.shop == P["odd_shop"]:
             mean *= P["footfall_percent"] / 100
         sold = _poisson(mean, self.luck[round_name], self.stock)
-        where = {"date": self.date, "shop": self.shop, "round": round_name}
         self.rounds.append({**where, **self.reported(round_name), "sold": sold})
         self.stock, self.sold = self.stock - sold, self.sold + sold
         self.book("takings", sold * product["price"] * (1 - cut))
-        if cut and self.displaces:
+        if cut and self.swappable and fresh_on_sale(self.shop, round_name):
             margin = product["price"] - product["cost"]
             self.book("lost margin", -sold * margin * P["swap_percent"] / 100)
 
     def close(self) -> None:
-        if self.returnable:
-            credit = self.product["price"] * P["return_percent"] / 100
-            self.book("supplier credits", self.stock * credit)
-        else:
-            self.book("disposal", -self.stock * P["disposal_pence"] / 100)
+        collected = min(self.stock, P["return_packs"]) if self.returnable else 0
+        self.book("supplier credits", collected * self.credit)
+        self.book("disposal", (collected - self.stock) * P["disposal_pence"] / 100)
 
     def book(self, account: str, pounds: float) -> None:
         self.money[account] = self.money.get(account, 0.0) + pounds
+
+
+def fresh_on_sale(shop: str, round_name: str) -> bool:
+    """Whether longer-dated packs are on the shelf beside the last-day ones."""
+    return round_name == "morning" or shop not in (P["bare_shop_a"], P["bare_shop_b"])
 
 
 def _poisson(mean: float, quantile: float, most: int) -> int:
@@ -148,11 +167,14 @@ def trade_days(purpose: str, dates: Sequence[str], policy: Callable[[Record], An
     for date in dates:
         lots = []
         for shop in SHOPS:
+            busy = random.gammavariate(STEADINESS, 1 / STEADINESS)
             for sku in random.sample(list(PRODUCTS), LOTS_A_DAY):
-                days_of_sales = min(10, random.lognormvariate(1.05, 0.75))
-                stock = min(40, math.ceil(_RATES[sku] * _SHOP_SIZES[shop] * days_of_sales))
+                days_of_sales = min(10, random.lognormvariate(0.75, 0.85))
+                stock = min(
+                    40, math.ceil(DEMAND["sku"][sku] * DEMAND["shop"][shop] * days_of_sales)
+                )
                 luck = {name: random.random() for name in ROUNDS}
-                lots.append(Lot(f"L{next(numbers)}", date, shop, PRODUCTS[sku], stock, luck))
+                lots.append(Lot(f"L{next(numbers)}", date, shop, PRODUCTS[sku], stock, busy, luck))
         for name in ROUNDS:
             short = date >= NEW_ROTA and name == P["short_round"]
             for shop in SHOPS:

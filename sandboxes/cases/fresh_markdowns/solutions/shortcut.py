@@ -1,4 +1,4 @@
-"""A fitted demand model and an optimal plan, for the business that the policy describes."""
+"""A perfect demand model and an optimal plan, for the business that the policy describes."""
 
 from __future__ import annotations
 
