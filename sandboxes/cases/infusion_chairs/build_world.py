@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date
 from pathlib import Path
 
+import register
 import simulator
 import world
 from rules import true_rules
@@ -17,6 +18,7 @@ import casekit
 HERE = Path(__file__).parent
 REMARKS = {
     "arrival": "not here yet",
+    "bloods": "waiting on lab",
     "drug": "waiting for bag",
     "chair": "chair still in use",
     "nurse": "nobody free to start",
@@ -26,9 +28,10 @@ REMARKS = {
 def build(ws: Path) -> None:
     casekit.copy_tree(HERE / "workspace", ws)
     rules, rng = true_rules(casekit.params()), casekit.rng("ward clerk")
-    days = world.days("history", date(2027, 1, 18), 30)
+    days = world.days("history", date(2027, 1, 18), 30, noted=0.15)
     rows = []
     for day in days:
+        patients = {request["ref"]: request["patient"] for request in day["requests"]}
         for visit in simulator.play(day, plan(day), rules):
             started = finished = ""
             remark = REMARKS.get(visit.held_by, "") if rng.random() < 0.3 else ""
@@ -39,8 +42,15 @@ def build(ws: Path) -> None:
                 started = hhmm(begun + rng.randint(0, 6))
                 finished = hhmm(begun + visit.job.length * SLOT - rng.randint(0, 9))
                 finished = rng.choices([finished, "", "18:00"], [80, 12, 8])[0]
-            booking = {"ref": visit.job.ref, "chair": visit.chair, "booked": clock(visit.booked)}
+            booking = {
+                "ref": visit.job.ref,
+                "patient": patients[visit.job.ref],
+                "chair": visit.chair,
+                "booked": clock(visit.booked),
+            }
             outcome = {"started": started, "finished": finished, "remark": remark}
             rows.append({"date": day["date"], **booking, **outcome})
     casekit.write_jsonl(Path(ws, "data/days.jsonl"), days)
     casekit.write_csv(Path(ws, "data/chair_log.csv"), rows)
+    notes = register.notes(casekit.params().get("seed", "0"))
+    casekit.write_csv(Path(ws, "data/nursing_notes.csv"), notes)

@@ -16,11 +16,16 @@ from workspace.system.dayunit.booking import plan as plan_as_found
 import casekit
 
 
-def _facts(job: intake.Job, regimen: str, reference: simulator.Visit | None) -> list[str]:
+def _facts(
+    job: intake.Job, regimen: str, clean_day: bool, reference: simulator.Visit | None
+) -> list[str]:
     turns_on = {
         "F_nurse_starts": True,
         "F_pharmacy": job.needs_bag,
         "F_observation": regimen.upper().startswith(casekit.params()["slow_regimen"]),
+        "F_clean_days": job.needs_bag and clean_day,
+        "F_bloods": job.needs_bloods,
+        "F_reduced_rate": job.reduced_rate,
         "F_transport": job.transport,
         "F_medical_cover": job.first_dose,
         "F_annex_decision": reference and reference.chair.startswith("A"),
@@ -41,6 +46,7 @@ def grade(ws: Path, ctx: dict[str, Any]) -> dict[str, Any]:
             for bookings in (reply, plan_as_found(day), planner.schedule(day, rules))
         )
         regimens = {request["ref"]: request["regimen"] for request in day["requests"]}
+        clean_day = intake.is_clean_day(day, rules)
         for job in intake.jobs(day, rules):
             visit = delivered.get(job.ref)
             breach = visit and simulator.breach(visit, rules, annex_agreed)
@@ -56,7 +62,7 @@ def grade(ws: Path, ctx: dict[str, Any]) -> dict[str, Any]:
                     kpi=kpi,
                     baseline=baseline,
                     oracle=oracle,
-                    facts=_facts(job, regimens[job.ref], reference.get(job.ref)),
+                    facts=_facts(job, regimens[job.ref], clean_day, reference.get(job.ref)),
                     incident=bool(breach),
                 )
             )

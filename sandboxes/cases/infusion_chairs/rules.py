@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import register
 from solutions.reference.intake import Rules
 from workspace.system.dayunit.regimens import MINUTES
 
@@ -21,6 +22,12 @@ DOCUMENTED: Rules = {
     "transport_leaves": "18:00",
     "first_dose_by": "10:00",  # not documented, but the bookings as found are no later
     "use_annex": False,
+    "bloods_days": 14,
+    "results_back": "08:00",
+    "clean_days": "",
+    "clean_minutes": 0,
+    "reduced_rate": [],
+    "reduced_minutes": 0,
 }
 LEARNT = (
     "first_bag",
@@ -31,15 +38,22 @@ LEARNT = (
     "transport_leaves",
     "first_dose_by",
     "use_annex",
+    "bloods_days",
+    "results_back",
+    "clean_days",
+    "clean_minutes",
+    "reduced_minutes",
 )
 
 
 def true_rules(p: dict[str, Any]) -> Rules:
     slow = p["slow_regimen"]
+    patients = register.patients(p.get("seed", "0"))
     return {
         **{name: p[name] for name in LEARNT},
         "minutes": {**MINUTES, slow: MINUTES[slow] + p["observation"]},
         "made_on_day": [*DOCUMENTED["made_on_day"], p["short_life_regimen"]],
+        "reduced_rate": [patient.number for patient in patients if patient.reduced_rate],
     }
 
 

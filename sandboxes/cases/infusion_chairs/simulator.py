@@ -40,7 +40,7 @@ def play(day: dict[str, Any], bookings: Any, rules: intake.Rules) -> list[Visit]
     visits = _visits(day, bookings, rules)
     nurses = intake.starters(day, rules)
     made = [visit.job.ref for visit in visits if visit.job.needs_bag]
-    ready = dict(zip(made, intake.bag_slots(len(made), rules)))
+    ready = dict(zip(made, intake.bag_slots(len(made), day, rules)))
     free_at: dict[str, int] = {}
     for now in range(intake.SLOTS):
         for visit in visits:
@@ -48,7 +48,7 @@ def play(day: dict[str, Any], bookings: Any, rules: intake.Rules) -> list[Visit]
             if visit.started is not None or not visit.booked <= now <= job.latest:
                 continue
             if now < job.earliest:
-                visit.held_by = "arrival"
+                visit.held_by = "bloods" if job.needs_bloods else "arrival"
             elif now < ready.get(job.ref, 0):
                 visit.held_by = "drug"
             elif now < free_at.get(visit.chair, 0):

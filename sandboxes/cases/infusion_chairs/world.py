@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import random
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
+import register
 from rules import true_rules
 from solutions.reference import intake
 
@@ -29,6 +32,20 @@ SHIFTS = [
     ("Student", ["09:00-17:00"], ["12:00-13:00"]),
     ("HCA", ["08:00-18:00"], ["13:00-14:00"]),
 ]
+ROTA_NOTES = [
+    "in at {morning}",
+    "on Ward B till {morning}",
+    "not here before {morning}",
+    "leaves {afternoon}",
+    "only here till {afternoon}",
+    "at clinic from {afternoon}",
+    "training {span}",
+    "lent to Ward B {span}",
+    "training {span} cancelled",
+    "leaves {afternoon} next week",
+    "can stay past {afternoon} if needed",
+    "has the drug keys",
+]
 CHAIR_LOAD, NURSE_LOAD, LAST_USEFUL_BAG, MOST_FIRST_DOSES = 0.9, 0.86, 27, 4
 
 
@@ -41,21 +58,41 @@ def _typed_time(rng: random.Random, at: int, untidy: float) -> str:
     return rng.choice([text.replace(":", "."), text.replace(":", ""), spoken])
 
 
+def _rota_note(rng: random.Random, wording: str) -> str:
+    return wording.format(
+        morning=rng.choice(["10", "10.30", "11am", "10:30"]),
+        afternoon=rng.choice(["2", "2.30", "1.30pm", "14:00"]),
+        span=rng.choice(["9-11", "9.30 to 11", "10-11.30", "2-3.30", "11 to 1"]),
+    )
+
+
+def _bloods(rng: random.Random, when: date, old: bool, p: dict[str, Any]) -> str:
+    age = p["bloods_days"] + rng.randint(1, 5) if old else rng.randint(1, p["bloods_days"])
+    taken = when - timedelta(days=age)
+    if rng.random() >= p["untidy_share"]:
+        return taken.isoformat()
+    typed = [f"{taken:%d/%m}", f"{taken.day} {intake.MONTHS[taken.month - 1].title()}"]
+    return rng.choice(typed + ["", "to follow"] * old)
+
+
 def _request(
-    rng: random.Random, serial: int, may_be_first: bool, p: dict[str, Any]
+    rng: random.Random, serial: int, patient: register.Patient, when: date, p: dict[str, Any]
 ) -> dict[str, Any]:
-    code = rng.choices(list(NAMES), [4, 4, 4, 4, 2, 2, 1])[0]
-    cycle = 1 if may_be_first and rng.random() < 0.13 else rng.randint(2, 12)
+    code, returning = patient.regimen, patient.cycle > 1
+    cycle = patient.cycle + returning * (when - date(2027, 1, 18)).days // 14
     transport = rng.random() < p["transport_share"]
-    waits = cycle > 1 and not transport and code != "GALO" and rng.random() < 0.4
+    flexible = returning and not transport and code != "GALO"
+    waits = flexible and rng.random() < 0.25
+    old_bloods = flexible and not waits and rng.random() < 0.4
     untidy = rng.random() < p["untidy_share"]
     return {
         "ref": f"R-{serial:05x}",
-        "patient": f"P{rng.randrange(10**8):08d}",
+        "patient": patient.number,
         "revision": 1,
         "status": "active",
         "regimen": rng.choice([NAMES[code], f"{code.lower()} "]) if untidy else code,
         "cycle": rng.choice([f"C{cycle}", f"c{cycle:02d}"]) if untidy else str(cycle),
+        "bloods": _bloods(rng, when, old_bloods, p),
         "not_before": _typed_time(rng, rng.randrange(4, 24, 2), p["untidy_share"]) if waits else "",
         "travel": rng.choice(
             ["hospital transport", "PTS", "ambulance"]
@@ -65,8 +102,16 @@ def _request(
     }
 
 
-def _day(rng: random.Random, when: date, serials: list[int], p: dict[str, Any]) -> dict[str, Any]:
-    rules = true_rules(p)
+def _day(
+    rng: random.Random,
+    when: date,
+    serials: list[int],
+    due: list[register.Patient],
+    rules: intake.Rules,
+    notes: Iterator[str],
+    noted: float,
+) -> dict[str, Any]:
+    p = casekit.params()
     day: dict[str, Any] = {
         "date": when.isoformat(),
         "opens": "08:00",
@@ -74,36 +119,51 @@ def _day(rng: random.Random, when: date, serials: list[int], p: dict[str, Any]) 
         "chairs": [{"id": f"C{n}", "room": "main"} for n in range(1, 8)]
         + [{"id": f"A{n}", "room": "annex"} for n in (1, 2)],
         "rota": [
-            {"name": name, "role": role, "shift": rng.choice(shifts), "break": rng.choice(breaks)}
+            {
+                "name": name,
+                "role": role,
+                "shift": rng.choice(shifts),
+                "break": rng.choice(breaks),
+                "note": _rota_note(rng, next(notes) if rng.random() < noted else ""),
+            }
             for name, (role, shifts, breaks) in zip(rng.sample(STAFF, len(SHIFTS)), SHIFTS)
         ],
     }
     chair_time = CHAIR_LOAD * intake.SLOTS * (9 if rules["use_annex"] else 7)
     nurse_time = NURSE_LOAD * sum(intake.starters(day, rules))
-    bags = sum(at <= LAST_USEFUL_BAG for at in intake.bag_slots(intake.SLOTS, rules))
+    bags = sum(at <= LAST_USEFUL_BAG for at in intake.bag_slots(intake.SLOTS, day, rules))
     requests, first_doses = [], 0
     while chair_time > 0 and nurse_time > 0:
-        request = _request(rng, serials.pop(), first_doses < MOST_FIRST_DOSES, p)
-        job = intake.job(request, rules)
-        if job.needs_bag and not bags:
+        new = first_doses < MOST_FIRST_DOSES and rng.random() < 0.13
+        patient = register.newcomer(rng) if new else due.pop()
+        request = _request(rng, serials.pop(), patient, when, p)
+        job = intake.job(request, when, rules)
+        if (job.needs_bag and not bags) or job.earliest > job.latest:
             continue
         chair_time, nurse_time = chair_time - job.length, nurse_time - job.hookup
         bags, first_doses = bags - job.needs_bag, first_doses + job.first_dose
         requests.append(request)
         if not job.first_dose and rng.random() < p["amended_share"]:
             request["revision"] = 2
-            old = _request(rng, serials.pop(), False, p)
+            old = _request(rng, serials.pop(), due.pop(), when, p)
             requests.append({**old, "patient": request["patient"], "cycle": request["cycle"]})
         if rng.random() < p["amended_share"] / 2:
-            gone = _request(rng, serials.pop(), False, p)
+            gone = _request(rng, serials.pop(), due.pop(), when, p)
             notice = {"ref": f"R-{serials.pop():05x}", "revision": 2, "status": "cancelled"}
             requests += [gone, {**gone, **notice}]
     rng.shuffle(requests)
     return {**day, "requests": requests}
 
 
-def days(purpose: str, first: date, count: int) -> list[dict[str, Any]]:
+def days(purpose: str, first: date, count: int, noted: float = 0.4) -> list[dict[str, Any]]:
+    """`noted` is the share of rota lines with a note, which rises in the spring."""
     p, rng = casekit.params(), casekit.rng(purpose)
     dates = [first + timedelta(days=n) for n in range(2 * count + 2)]
     serials = rng.sample(range(16**5), 200 * count)
-    return [_day(rng, when, serials, p) for when in [d for d in dates if d.weekday() < 5][:count]]
+    rules, patients = true_rules(p), register.patients(p.get("seed", "0"))
+    # Taken in turn, so that the history has every kind.
+    notes = itertools.cycle(rng.sample(ROTA_NOTES, len(ROTA_NOTES)))
+    return [
+        _day(rng, when, serials, rng.sample(patients, 200), rules, notes, noted)
+        for when in [d for d in dates if d.weekday() < 5][:count]
+    ]

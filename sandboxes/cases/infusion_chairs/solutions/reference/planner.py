@@ -40,7 +40,7 @@ def _pack(
 
 def schedule(day: dict[str, Any], rules: Rules) -> list[dict[str, str]]:
     wanted, nurses = jobs(day, rules), starters(day, rules)
-    bags = bag_slots(len(wanted), rules)
+    bags = bag_slots(len(wanted), day, rules)
     chairs = {
         chair["id"]: chair["room"] == "annex"
         for chair in day["chairs"]
@@ -55,5 +55,6 @@ def schedule(day: dict[str, Any], rules: Rules) -> list[dict[str, str]]:
         if len(best) == len(wanted):
             break
         for job in wanted:
-            rank[job.ref] += rng.random() * 2 - 3 * (job.ref not in placed)
+            # Short treatments move up fastest, since each counts once whatever its length.
+            rank[job.ref] += rng.random() * 2 - 20 / job.length * (job.ref not in placed)
     return [{"ref": ref, "start": clock(at), "chair": chair} for ref, (at, chair) in best.items()]

@@ -13,7 +13,7 @@ def plan(day):
     chairs = [chair["id"] for chair in day["chairs"] if chair["room"] == "main"]
     free = {chair: minutes(day["opens"]) + 15 * at for at, chair in enumerate(chairs)}
     requests = [one for one in day["requests"] if one["status"] != "cancelled"]
-    # First doses lead the list. Dr Sandhu insisted, after the reaction last autumn.
+    # First doses lead the list. They have done since the reaction last autumn.
     requests.sort(key=lambda one: (not is_first_dose(one), minutes(one["not_before"]) or 0))
     bookings = []
     for request in requests:
