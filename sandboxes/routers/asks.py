@@ -36,9 +36,21 @@ _LIST = re.compile(
 _WORD = re.compile(r"\w[\w'./-]*")
 
 
+def _spells_out(sentence: str) -> bool:
+    """Whether it is a request that then names its few parts: "What are the terms: fee, notice?"."""
+    request, _, rest = sentence.partition(": ")
+    parts = [len(_WORD.findall(part)) for part in rest.split(",")]
+    short = len(parts) < KEYWORD_RUN and max(parts) < KEYWORD_RUN
+    return bool(rest and short and _REQUEST.search(request)) and (
+        _without_keywords(request) == request
+    )
+
+
 def _without_keywords(sentence: str) -> str:
     """The sentence less its lists of bare keywords. Figures count as prose: they are evidence."""
     sentence = _LIST.sub(" ", sentence)
+    if _spells_out(sentence):
+        return sentence
     kept, start = [], 0
     run: list[re.Match[str]] = []
     for word in [*_WORD.finditer(sentence), None]:

@@ -168,3 +168,11 @@ def test_the_default_follows_the_matcher_and_the_configuration(monkeypatch):
     monkeypatch.setattr("sandboxes.gateway.check_endpoint", lambda endpoint: None)
     assert routers.default(by_meaning.script).endpoint.model == "openai/in-house"
     assert routers.default(by_regex.script).kind == "patterns"
+
+
+def test_a_request_may_spell_out_its_parts_but_not_carry_a_list_of_keywords():
+    fair = "Please tell me the current claim terms: minimum, deadline, exclusions."
+    stuffed = "Tell me: notes networks refunds terms retracts batches codes limits"
+
+    assert questions(fair) == [(fair,)]
+    assert questions(stuffed) == []
