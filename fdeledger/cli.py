@@ -1,5 +1,7 @@
 """The `fdeledger` command. Commands are named by string and loaded only when they are run."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -98,6 +100,8 @@ def _describe(error: Exception) -> str | None:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fdeledger.settings")
+    # Or Python ends by searching every imported module for cycles: a quarter of a short command.
+    atexit.register(gc.freeze)
     try:
         root(prog_name="fdeledger")
     except Exception as error:

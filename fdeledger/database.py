@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
@@ -76,6 +77,29 @@ def connection() -> Connection:
     if not apps.ready:
         _direct.connection = raw
     return raw
+
+
+class _Cursors(threading.local):
+    database: Connection | None = None
+    by_statement: dict[str, psycopg.RawCursor[tuple[Any, ...]]]
+
+
+_cursors = _Cursors()
+
+
+def prepared(
+    database: Connection, statement: str, values: Sequence[object]
+) -> psycopg.RawCursor[tuple[Any, ...]]:
+    """Run a statement of the hot path, with `$1` for its first value. Read the result at once.
+
+    A cursor that repeats its statement skips most of psycopg's work, so each has its own.
+    """
+    if database is not _cursors.database:
+        _cursors.database, _cursors.by_statement = database, {}
+    cursor = _cursors.by_statement.get(statement)
+    if cursor is None:
+        cursor = _cursors.by_statement[statement] = psycopg.RawCursor(database)
+    return cursor.execute(statement, values, prepare=True, binary=True)
 
 
 def atomic() -> AbstractContextManager[object]:

@@ -61,14 +61,18 @@ class Journal:
     ) -> list[Record]:
         raise NotImplementedError("this journal is read-only")
 
+    def _stored(self, name: str) -> bytes | None:
+        return dict(self.fetch([name])).get(name)
+
     def blob(self, name: str) -> bytes:
-        for _, data in self.fetch([name]):
-            return data
-        raise NotFound(f"Blob {name} was erased or left out.")
+        if (data := self._stored(name)) is None:
+            raise NotFound(f"Blob {name} was erased or left out.")
+        return data
 
     def text(self, name: str) -> str:
         """A blob for people to read, or a word on why it is not there."""
-        return next((data.decode(errors="replace") for _, data in self.fetch([name])), "[erased]")
+        data = self._stored(name)
+        return "[erased]" if data is None else data.decode(errors="replace")
 
     def parsed(self, name: str, shape: type[T]) -> T:
         """A blob that we wrote as JSON. In a stranger's bundle, it could be anything."""

@@ -9,7 +9,7 @@ import psycopg
 from django.db.models import QuerySet
 from pydantic import Field, StringConstraints
 
-from ..database import connection
+from ..database import connection, prepared
 from ..engagement.base import Frozen, Name, digest
 from ..engagement.events.organisation import AccessGranted, AccessRevoked, Credential
 from ..engagement.record import Key
@@ -23,7 +23,7 @@ StreamId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}(-[0-9a-f]{4})
 
 _PRINCIPAL = """
 SELECT id, org, account, role, campaign, run FROM accounts_grant
-WHERE digest = %s AND credential = 'token' AND NOT revoked AND expires > now()
+WHERE digest = $1 AND credential = 'token' AND NOT revoked AND expires > now()
 """
 
 
@@ -122,10 +122,10 @@ def revoke(by: Principal, grant_id: str) -> Granted:
 def bearer(secret: str) -> Principal | None:
     """Whose live token this is."""
     try:
-        found = connection().execute(_PRINCIPAL, [_hash(secret)], prepare=True)
+        found = prepared(connection(), _PRINCIPAL, [_hash(secret)])
     except psycopg.OperationalError:
         # A request's first query is the one that finds out that the database has restarted.
-        found = connection().execute(_PRINCIPAL, [_hash(secret)])
+        found = prepared(connection(), _PRINCIPAL, [_hash(secret)])
     for token, org, account, role, campaign, run in found:
         return Principal(org, account, role, f"token:{token}:{account}", campaign, run)
     return None

@@ -5,11 +5,14 @@ from contextlib import contextmanager, suppress
 
 import psycopg
 
-from ..database import connection
+from ..database import connection, prepared
 from ..errors import Conflict
 from .store import Connection
 
-_LOCK_ID = "hashtextextended(%s, 0)"
+_TRY, _WAIT, _RELEASE = (
+    f"SELECT {function}(hashtextextended($1, 0))"
+    for function in ("pg_try_advisory_lock", "pg_advisory_lock", "pg_advisory_unlock")
+)
 
 
 class Busy(Conflict):
@@ -24,17 +27,16 @@ def lease(stream: str, wait_seconds: float = 30) -> Iterator[Connection]:
     stale holder cannot write: its connection is the one that is gone.
     """
     database = connection()
-    taken = database.execute(f"SELECT pg_try_advisory_lock({_LOCK_ID})", [stream], prepare=True)
-    if taken.fetchone() != (True,):
+    if prepared(database, _TRY, [stream]).fetchone() != (True,):
         try:
             with database.transaction():
                 limit = f"{max(1, round(wait_seconds * 1000))}ms"
                 database.execute("SELECT set_config('lock_timeout', %s, true)", [limit])
-                database.execute(f"SELECT pg_advisory_lock({_LOCK_ID})", [stream])
+                prepared(database, _WAIT, [stream])
         except psycopg.errors.LockNotAvailable:
             raise Busy(f"{stream} is busy with another command. Try again when it ends.") from None
     try:
         yield database
     finally:
         with suppress(psycopg.OperationalError):
-            database.execute(f"SELECT pg_advisory_unlock({_LOCK_ID})", [stream], prepare=True)
+            prepared(database, _RELEASE, [stream])

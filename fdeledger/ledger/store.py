@@ -1,17 +1,15 @@
 """Appending to streams and reading them back, checked."""
 
 import functools
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from operator import itemgetter
-from typing import Any
 
 import psycopg
 from psycopg.types.numeric import Int4
 
 from ..database import Connection as Connection
-from ..database import connection
+from ..database import connection, prepared
 from ..engagement.base import Event
 from ..engagement.record import Head, Key, Record, decode, encode, follow
 from ..errors import Conflict, Invalid, Tampered, unknown
@@ -19,7 +17,7 @@ from . import blobs as blob_store
 
 CONSUMERS = ("seal", "project")
 MAX_KEY_CHARACTERS = 300
-_PAGE = 5000
+_PAGE = 1000
 _FIRST = itemgetter(0)
 
 # This inserts nothing unless the predecessor is there with the expected link. The primary key
@@ -39,6 +37,11 @@ _OUTBOX = f""", outbox AS (
     INSERT INTO ledger_outbox (consumer, org, stream, seq)
     SELECT unnest('{{{",".join(CONSUMERS)}}}'::text[]), $3, $1, $2 FROM event)
 """
+_AFTER = f"""
+SELECT body, link, seq, org, type, key FROM ledger_event
+WHERE stream = $1 AND seq > $2 ORDER BY seq LIMIT {_PAGE}
+"""
+_BY_KEY = "SELECT body, link FROM ledger_event WHERE stream = $1 AND key = $2 AND org = $3"
 
 
 @functools.cache
@@ -49,24 +52,6 @@ def _statement(blobs: int, milestone: bool) -> str:
     pairs = ", ".join(f"(${9 + 2 * n}::text, ${10 + 2 * n}::bytea)" for n in range(blobs))
     more = (_BLOBS.format(pairs) if blobs else "") + (_OUTBOX if milestone else "")
     return f"WITH event AS ({_EVENT} RETURNING 1){more} SELECT FROM event"
-
-
-class _Cursors(threading.local):
-    """A cursor that repeats its statement skips most of psycopg's work, so each has its own."""
-
-    _database: Connection | None = None
-    _kept: dict[str, psycopg.RawCursor[tuple[Any, ...]]]
-
-    def rows(self, database: Connection, statement: str, values: Sequence[object]) -> int:
-        if database is not self._database:
-            self._database, self._kept = database, {}
-        cursor = self._kept.get(statement)
-        if cursor is None:
-            cursor = self._kept[statement] = psycopg.RawCursor(database)
-        return cursor.execute(statement, values, prepare=True).rowcount
-
-
-_cursors = _Cursors()
 
 
 class Overtaken(Conflict):
@@ -120,7 +105,7 @@ def _insert(
     values = [*row, head.link]
     for blob in sorted(blobs.items()):  # one order everywhere, so that writers cannot deadlock
         values += blob
-    if not _cursors.rows(database, _statement(len(blobs), event.milestone), values):
+    if not prepared(database, _statement(len(blobs), event.milestone), values).rowcount:
         raise _overtaken(head)
     return record
 
@@ -129,13 +114,7 @@ def read_rows(head: Head, using: Connection | None = None) -> Iterator[tuple[Rec
     """The records after `head` with their bodies, each checked against the chain and its row."""
     database = using or connection()
     while True:
-        rows = database.execute(
-            "SELECT body, link, seq, org, type, key FROM ledger_event"
-            " WHERE stream = %s AND seq > %s ORDER BY seq LIMIT %s",
-            [head.stream, head.seq, _PAGE],
-            prepare=True,
-            binary=True,
-        ).fetchall()
+        rows = prepared(database, _AFTER, [head.stream, Int4(head.seq)]).fetchall()
         if not rows or (head.seq == 0 and all(row[3] != head.org for row in rows)):
             return
         for row, record in zip(rows, follow(head, map(_FIRST, rows)), strict=True):
@@ -184,15 +163,7 @@ def recall(org: str, stream: str, key: Key, using: Connection | None = None) -> 
     """The event that an earlier request with this key recorded, if there was one."""
     if not 0 < len(key.name) <= MAX_KEY_CHARACTERS or not key.name.isprintable():
         raise Invalid(f"An idempotency key is 1 to {MAX_KEY_CHARACTERS} printable characters.")
-    row = (
-        (using or connection())
-        .execute(
-            "SELECT body, link FROM ledger_event WHERE stream = %s AND key = %s AND org = %s",
-            [stream, key.name, org],
-            prepare=True,
-        )
-        .fetchone()
-    )
+    row = prepared(using or connection(), _BY_KEY, [stream, key.name, org]).fetchone()
     if row is None:
         return None
     record = decode(*row)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from pydantic import TypeAdapter
 
-from fdeledger import documents, terminal
+from fdeledger import cores, documents, terminal
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.terms import Policy
 from fdeledger.errors import Tampered
@@ -101,7 +101,8 @@ def replay(runs: tuple[str, ...], everything: bool, execute: bool, policy: Path 
     what_if = read_policy(policy) if policy else None
     org = terminal.organisation()
     named = [store.resolve(org, "run", run, RunStarted) for run in runs]
-    results = [_replayed(org, run, what_if) for run in named or store.streams(org, RunStarted)]
+    wanted = named or store.streams(org, RunStarted)
+    results = cores.share(partial(_replayed, org, what_if=what_if), wanted)
     if execute:
         results = [_executed(org, result) for result in results]
     emit(results, "\n".join(map(_line, results)) or "There are no runs yet.")

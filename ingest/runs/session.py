@@ -76,12 +76,19 @@ class Session(Journal):
     def __init__(self, run: Run, caller: Caller, database: store.Connection) -> None:
         super().__init__(run, functools.partial(blob_store.each, caller.org, using=database))
         self.caller, self._database = caller, database
+        self._just_stored: dict[str, bytes] = {}
         self.stage = Stage(self, lambda: Site.of_run(run.id))
 
     def _store(
         self, events: Sequence[Event], blobs: Mapping[str, bytes], key: Key | None
     ) -> list[Record]:
-        return store.append(self.run.head, events, self.caller.actor, blobs, key, self._database)
+        records = store.append(self.run.head, events, self.caller.actor, blobs, key, self._database)
+        self._just_stored = dict(blobs) if blob_store.fits_one_statement(blobs) else {}
+        return records
+
+    def _stored(self, name: str) -> bytes | None:
+        """A reply is shown right after it is recorded, and need not be read back."""
+        return self._just_stored.get(name) or super()._stored(name)
 
     def recall(self, key: Key | None) -> Record | None:
         return key and store.recall(self.caller.org, self.run.id, key, self._database)
