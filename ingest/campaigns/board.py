@@ -1,5 +1,6 @@
 """Where each run stands, and so what is due. Only new events are read each time."""
 
+import functools
 import math
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +14,7 @@ from fdeledger.engagement.events.campaign import Cause
 from fdeledger.engagement.events.model import ModelCalled
 from fdeledger.engagement.events.run import Ending, Faulted, RunStarted, Score, Scored, Submitted
 from fdeledger.engagement.plan import Slot
-from fdeledger.engagement.record import Record, decode
+from fdeledger.engagement.record import Head, Record, decode
 from fdeledger.ledger import store
 
 State = Literal["waiting", "running", "grading", "fault", "scored", "limit", "left", "no_show"]
@@ -26,6 +27,7 @@ MODEL_CALL = "model call"  # the agent's own endpoint refused it
 _CARRIED_ON = ("question", "trial")  # the agent is told of a fault in these, and goes on
 _PLAYED_BY_WORKERS = ("model", "command", "scripted")
 
+_RUNS_A_QUERY = 200  # a query's rows are all in memory at once
 _TYPES = [
     kind.model_fields["type"].default
     for kind in (RunStarted, ModelCalled, Faulted, Submitted, Scored)
@@ -108,11 +110,13 @@ class Progress:
 
 def catch_up(org: str, runs: Mapping[str, Progress]) -> None:
     """Bring the unscored runs up to date. No score rests on this, so chains are not checked."""
-    live = {run: progress.seq for run, progress in runs.items() if not progress.result}
-    arguments = [list(live), list(live.values()), org, _TYPES]
-    for body, link in connection().execute(_NEW_EVENTS, arguments, binary=True):
-        record = decode(body, link)
-        runs[record.stream].apply(record)
+    live = [run for run, progress in runs.items() if not progress.result]
+    for first in range(0, len(live), _RUNS_A_QUERY):
+        batch = live[first : first + _RUNS_A_QUERY]
+        arguments = [batch, [runs[run].seq for run in batch], org, _TYPES]
+        for body, link in connection().execute(_NEW_EVENTS, arguments, binary=True):
+            record = decode(body, link)
+            runs[record.stream].apply(record)
 
 
 class Board:
@@ -189,3 +193,15 @@ class Board:
     def settled(self) -> bool:
         """Closed, with nothing left to grade."""
         return self.campaign.closed is not None and not any(map(self.needs_grading, self.runs))
+
+
+@functools.lru_cache(maxsize=8)
+def _kept(registration: Head) -> Board:
+    return Board(registration.org, registration.stream)
+
+
+def current(org: str, campaign_id: str) -> Board:
+    """This process's board, up to date. A new one would read every run's model calls again."""
+    board = _kept(store.head_at(org, campaign_id, 1))
+    board.refresh()
+    return board

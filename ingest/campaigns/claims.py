@@ -14,12 +14,13 @@ from fdeledger.ledger.lease import lease
 
 from ..runs.session import Caller
 from . import steps
-from .board import Board
+from .board import current
 
-# The search for bytes only narrows down what has to be decoded.
+# The searches for bytes only narrow down what has to be decoded.
 _STARTS = """
 SELECT body, link FROM ledger_event
 WHERE seq = 1 AND org = %s AND type = %s AND position(%b IN body) > 0
+AND (position(%b IN body) > 0 OR position(%b IN body) > 0)
 """
 _KEYED = "SELECT stream FROM ledger_event WHERE stream = ANY(%s::text[]) AND key = %s::text"
 
@@ -27,8 +28,9 @@ _KEYED = "SELECT stream FROM ledger_event WHERE stream = ANY(%s::text[]) AND key
 def exposed(org: str, case_id: str, participant: Participant) -> Participant:
     """The participant, with its earlier runs of this case counted: by its name or its account."""
     kind = RunStarted.model_fields["type"].default
+    words = map(to_json, (case_id, participant.name, participant.account or participant.name))
     count = 0
-    for row in connection().execute(_STARTS, [org, kind, to_json(case_id)], binary=True):
+    for row in connection().execute(_STARTS, [org, kind, *words], binary=True):
         started = decode(*row).event
         assert isinstance(started, RunStarted)
         earlier = started.participant
@@ -44,7 +46,7 @@ def claim(
 
     The levels that say least come first, and a run must end before a fuller brief is given.
     """
-    board = Board(caller.org, campaign_id)
+    board = current(caller.org, campaign_id)
     campaign = board.campaign
     claimants = {agent.name: agent for agent in campaign.plan.agents if agent.remembers}
     if agent_name not in claimants:

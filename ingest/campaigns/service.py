@@ -23,7 +23,7 @@ from .. import own_cases
 from ..runs.session import Caller, request_key
 from . import broker, steps
 from . import status as statuses
-from .board import Board
+from .board import Board, current
 from .claims import claim
 
 __all__ = [
@@ -112,7 +112,7 @@ def unfinished(org: str, name: str) -> list[Campaign]:
 
 
 def status(org: str, campaign_id: str) -> statuses.Status:
-    return statuses.of(Board(org, campaign_id))
+    return statuses.of(current(org, campaign_id))
 
 
 @contextmanager
@@ -122,7 +122,7 @@ def _changing(
     """The campaign under its lease, or None if this request has been carried out before."""
     if not reason.strip() or len(reason) > MAX_REASON_CHARACTERS:
         raise Invalid(f"Give a reason, in {MAX_REASON_CHARACTERS:,} characters at most.")
-    board = Board(caller.org, campaign_id)
+    board = current(caller.org, campaign_id)
     with lease(campaign_id, steps.STARTS_SECONDS):
         board.refresh()
         yield None if key and store.recall(caller.org, campaign_id, key) else board
