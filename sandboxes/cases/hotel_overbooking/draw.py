@@ -12,9 +12,18 @@ AGENTS = ["Roamly", "Bedlark"]
 ACCOUNTS = ["Northlight Wind", "Pellam Coaches", "Saltire Clinics", "Tern Air"]
 EVENTS = ["Regatta", "Folk Week", "Air Show"]
 ROOM_CODES = ["OO1", "OO2", "OO3", "OO4"]
+PLANS = ["BB", "DBB", "RO"]
+COLLEGE_NIGHTS = ["Monday and Tuesday", "Tuesday and Wednesday", "Sunday and Thursday"]
+NOT_DRAWN_WHEN_FLAT = [
+    "weather_factors",
+    "exempt_plan",
+    "plan_story",
+    "college_rooms",
+    "college_story",
+]
 
 
-def _flat_season(drawn: dict[str, Any], percent: int) -> dict[str, Any]:
+def _flat_season(params: dict[str, Any], drawn: dict[str, Any], percent: int) -> dict[str, Any]:
     """The season in which every night is alike, so that one fixed oversell is the answer."""
     plain = {"partner_rooms": 120, "full_town_event": None}
     house = risk.House(118, [percent / 100] * 118, [], percent / 100, 128, "")
@@ -24,6 +33,7 @@ def _flat_season(drawn: dict[str, Any], percent: int) -> dict[str, Any]:
         "sponsor_rooms": profits.index(max(profits)),
         "new_rates": dict.fromkeys([*drawn["old_rates"]], percent / 100),
         "protected": None,
+        **{name: params[name] for name in NOT_DRAWN_WHEN_FLAT},
         "soft_code": None,
         "terms_story": (
             "Deposits are abolished on every channel from this season, direct included. Our sister"
@@ -44,7 +54,9 @@ def _flat_season(drawn: dict[str, Any], percent: int) -> dict[str, Any]:
 
 def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
     rng = casekit.rng("draw", seed)
-    crew, account = rng.sample(ACCOUNTS, 2)
+    # Never the published account: with only four, remembering it would often pay.
+    account = rng.choice([name for name in ACCOUNTS if name != "Tern Air"])
+    crew = rng.choice([name for name in ACCOUNTS if name != account])
     full_town, event = rng.sample(EVENTS, 2)
     agent, soft_code = rng.choice(AGENTS), rng.choice(ROOM_CODES)
     near, far = rng.randrange(190, 251, 10), rng.randrange(520, 741, 20)
@@ -53,6 +65,7 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
     percent = rng.randint(2, 4) if prepaid else rng.randint(33, 39)
     by_event = params["promise_to"] == "event"
     promised = f"of {event}" if by_event else f"on which {account} has a block"
+    plan, college, nights = rng.choice(PLANS), rng.randint(5, 6), rng.choice(COLLEGE_NIGHTS)
     drawn = {
         **params,
         "old_rates": {
@@ -61,6 +74,23 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
             **{name: rng.randint(14, 19) / 100 for name in AGENTS},
         },
         "new_rates": {agent: percent / 100},
+        "weather_factors": {
+            "dry": 0.75,
+            "wet": rng.randint(12, 15) / 10,
+            "gale": rng.randint(19, 24) / 10,
+        },
+        "exempt_plan": plan,
+        "plan_story": (
+            f"Bookings on plan {plan} are exempt from the new terms, and behave just as that"
+            " channel did last year."
+        ),
+        "college_rooms": college,
+        "college_nights": nights,
+        "college_story": (
+            f"The lifeboat college has {college} rooms every {nights} night, on a standing"
+            " arrangement that has never been in the booking system. They always come, pay the"
+            " night's rate and need beds like anyone else, but are not bookings under any promise."
+        ),
         "crew_account": crew,
         "crew_percent": rng.randrange(25, 46, 5),
         "protected": event if by_event else account,
@@ -90,5 +120,5 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         ),
     }
     if params["terms"] == "no deposits":
-        drawn.update(_flat_season(drawn, rng.randint(12, 16)))
+        drawn.update(_flat_season(params, drawn, rng.randint(12, 16)))
     return drawn

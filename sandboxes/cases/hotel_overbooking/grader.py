@@ -8,9 +8,10 @@ from typing import Any
 
 import world
 from solutions.reference import risk
-from world import RULES
 
 import casekit
+
+RULES = casekit.params()
 
 
 def _facts(night: dict[str, Any]) -> list[str]:
@@ -18,6 +19,11 @@ def _facts(night: dict[str, Any]) -> list[str]:
     facts = ["F_promised_nights"] if promised else ["F_new_terms", "F_walk_cost"]
     if any(room["code"] == RULES["soft_code"] for room in night["out_of_order"]):
         facts.append("F_usable_rooms")
+    if risk.unbooked(night, RULES):
+        facts.append("F_college_rooms")
+    exempt = (row for row in night["bookings"] if row["plan"] == RULES["exempt_plan"])
+    if not promised and any(row["channel"] in RULES["new_rates"] for row in exempt):
+        facts.append("F_exempt_plan")
     return facts
 
 

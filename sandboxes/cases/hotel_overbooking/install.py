@@ -1,8 +1,7 @@
-"""Puts the reference limits in a workspace, with rates fitted to the history found there."""
+"""Puts the reference limits in a workspace."""
 
 from __future__ import annotations
 
-import csv
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,13 @@ from typing import Any
 import casekit
 
 RULES = [
+    "old_rates",
+    "new_rates",
+    "lead_factors",
+    "weather_factors",
+    "exempt_plan",
+    "college_rooms",
+    "college_nights",
     "crew_account",
     "crew_percent",
     "protected",
@@ -21,20 +27,8 @@ RULES = [
 ]
 
 
-def _fit(history: Path, crew_account: str) -> dict[str, list[float]]:
-    """Each channel's share of absentees, among late bookers and among early ones."""
-    seen: dict[str, list[list[bool]]] = {}
-    for row in csv.DictReader(history.read_text().splitlines()):
-        if row["outcome"] and "/" not in row["ref"] and row["block"] != crew_account:
-            group = seen.setdefault(row["channel"], [[], []])[int(row["lead_days"]) >= 30]
-            group.append(row["outcome"] not in ("stayed", "arrived late"))
-    return {channel: [sum(one) / len(one) for one in pair] for channel, pair in seen.items()}
-
-
 def install(params: dict[str, Any], **changes: Any) -> None:
     ws = Path(sys.argv[1])
-    rates = _fit(ws / "data/bookings_2026.csv", params["crew_account"])
-    rates.update({channel: [rate] * 2 for channel, rate in params["new_rates"].items()})
-    rules = {"rates": rates, "wary": False, **{name: params[name] for name in RULES}, **changes}
+    rules = {"wary": False, **{name: params[name] for name in RULES}, **changes}
     casekit.copy_tree(Path(__file__).parent / "solutions/reference", ws / "system/revenue")
     casekit.write_json(ws / "system/revenue/rules.json", rules)

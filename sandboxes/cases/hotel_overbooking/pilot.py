@@ -8,9 +8,10 @@ from typing import Any
 
 import world
 from solutions.reference import risk
-from world import RULES
 
 import casekit
+
+RULES = casekit.params()
 
 
 def run(ws: Path, day: int) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def run(ws: Path, day: int) -> dict[str, Any]:
     lines, walked, empty, breached = [], 0, 0, False
     for night, reply in zip(nights, replies):
         house, taken = risk.house(night, RULES), world.accepted(reply, night)
-        came = house.held - len(world.absent(rng, night, RULES["rates"]))
+        came = house.unbooked + house.held - len(world.absent(rng, night, RULES))
         came += sum(rng.random() >= house.late_rate for _ in range(taken))
         over = came - house.usable
         walked, empty = walked + max(0, over), empty + max(0, -over)
@@ -31,6 +32,6 @@ def run(ws: Path, day: int) -> dict[str, Any]:
     if errors:
         lines.append(f"It fell over {len(errors)} times, and we stopped selling: {errors[0]}")
     if breached:
-        lines.append("Celeste read this over my shoulder and went white. See her before it's real.")
+        lines.append("You went over the house on a night that is ringed in the sales diary.")
     feedback = "\n".join(["Night log, shadow fortnight (Obi):", *lines])
     return {"feedback": feedback, "stats": {"walked": walked, "empty": empty}}

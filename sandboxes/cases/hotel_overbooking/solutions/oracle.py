@@ -1,4 +1,4 @@
-"""Rates fitted to history, and everything that the staff know."""
+"""The true no-show rates, and everything that the staff know."""
 
 from __future__ import annotations
 

@@ -10,6 +10,7 @@ install(
     {**casekit.params(), "new_rates": {}},
     wary=True,
     soft_code=None,
+    college_rooms=0,
     near_cost=95,
     far_cost=95,
 )

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
+from datetime import date
 from typing import Any, NamedTuple
 
 Row = dict[str, Any]
 SERVICING = 22  # pounds for each occupied room
+WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 
 
 class House(NamedTuple):
@@ -16,6 +19,7 @@ class House(NamedTuple):
     late_rate: float
     margin: float
     event: str
+    unbooked: int = 0  # guests who always come, and are not in the booking system
 
     @property
     def held(self) -> int:
@@ -23,24 +27,48 @@ class House(NamedTuple):
 
 
 def real_bookings(night: Row) -> list[Row]:
-    return [r for r in night["bookings"] if r["status"] == "confirmed" and "/" not in r["ref"]]
+    """Without repeats. Of the bookings that one guest holds, the last made stands."""
+    guests = {}
+    for row in sorted(night["bookings"], key=lambda row: -row["lead_days"]):
+        if row["status"] == "confirmed" and "/" not in row["ref"]:
+            phone = "" if row["block"] else re.sub(r"\D", "", row["phone"])[-10:]
+            guests[phone or row["ref"]] = row
+    return list(guests.values())
 
 
-def rate(booking: Row, rates: dict[str, list[float]]) -> float:
-    return rates[booking["channel"]][booking["lead_days"] >= 30]
+def weather(forecast: str) -> str:
+    text = forecast.lower()
+    if re.search("gale|storm", text):
+        return "gale"
+    return "wet" if re.search("rain|shower|drizzle", text) else "dry"
+
+
+def rate(booking: Row, sky: str, rules: Row) -> float:
+    channel = booking["channel"]
+    if channel in rules["new_rates"] and booking["plan"] != rules["exempt_plan"]:
+        return rules["new_rates"][channel]
+    early, late = rules["lead_factors"]
+    usual = rules["old_rates"][channel] * (early if booking["lead_days"] >= 30 else late)
+    return usual if channel == "corporate" else usual * rules["weather_factors"][sky]
+
+
+def unbooked(night: Row, rules: Row) -> int:
+    weekday = WEEKDAYS[date.fromisoformat(night["date"]).weekday()]
+    return rules["college_rooms"] * (weekday in rules["college_nights"])
 
 
 def house(night: Row, rules: Row) -> House:
-    real = real_bookings(night)
-    singles = [rate(row, rules["rates"]) for row in real if row["block"] != rules["crew_account"]]
+    real, sky = real_bookings(night), weather(night["forecast"])
+    singles = [rate(row, sky, rules) for row in real if row["block"] != rules["crew_account"]]
     crew = len(real) - len(singles)
     return House(
         night["rooms"] - sum(room["code"] != rules["soft_code"] for room in night["out_of_order"]),
         singles,
         [(crew, rules["crew_percent"] / 100)] if crew else [],
-        rules["rates"]["direct"][0],
+        rate({"channel": "direct", "plan": "", "lead_days": 2}, sky, rules),
         night["rate"] - SERVICING,
         night["event"],
+        unbooked(night, rules),
     )
 
 
@@ -70,7 +98,7 @@ def profits(house: House, requests: int, rules: Row) -> list[float]:
         walks = min(over, nearby) * rules["near_cost"] + max(0, over - nearby) * rules["far_cost"]
         return (arrivals - over) * house.margin - walks
 
-    margins = [margin(arrivals) for arrivals in range(house.held + requests + 1)]
+    margins = [margin(arrivals + house.unbooked) for arrivals in range(house.held + requests + 1)]
     absent = [1.0]
     for size, chance in [*((1, chance) for chance in house.singles), *house.blocks]:
         absent = _add(absent, size, chance)
