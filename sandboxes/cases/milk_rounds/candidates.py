@@ -11,6 +11,7 @@ DISTANCE_ONLY = {
     "narrow_lane": "",
     "weak_bridge": "",
     "premium": "",
+    "restricted": [],
     "alternate": False,
     "cold_limit": 0,
     "usable_percent": 100,

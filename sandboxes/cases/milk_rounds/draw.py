@@ -25,8 +25,16 @@ def spell(p: dict) -> dict:
         lanes += (
             f" The {p['weak_bridge']} bridge is weight-limited too: rigids only in that valley."
         )
+    last_calls = "No herd is under restriction now, so calls may come in any order."
+    if p["restricted"]:
+        last_calls = (
+            f"{', '.join(p['restricted'])} are under TB restriction. A tanker that calls anywhere "
+            "after one of them must first be washed out, at £110 each time, so each should be the "
+            "last call of its load."
+        )
     return {
         **p,
+        "last_calls_text": last_calls,
         "lanes_text": lanes,
         "scheme_text": SCHEMES[p["premium"]],
         "verdict_text": "Agreed: a farm may be left for one night, never two, if its milk is cold "
@@ -45,6 +53,10 @@ def draw(params: dict, seed: str) -> dict:
             # Never C, the published letter: with only four, remembering it would often pay.
             "narrow_lane": params["narrow_lane"] and rng.choice("ABD"),
             "weak_bridge": params["weak_bridge"] and rng.choice(VALLEYS),
+            "restricted": [
+                f"M{n}" for n in sorted(rng.sample(range(100, 400), len(params["restricted"])))
+            ],
+            "silo_litres": params["silo_litres"] + rng.randrange(-2000, 2001, 1000),
             "cold_limit": rng.choice([3.8, 4.1, 4.4, 4.7, 5.0]),
             "usable_percent": rng.choice([76, 79, 82, 85, 88]),
         }

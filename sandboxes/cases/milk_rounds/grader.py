@@ -7,7 +7,7 @@ from pathlib import Path
 
 import candidates
 import world
-from solutions.reference.planner import plan_with
+from solutions.reference.planner import Planner
 from workspace.system.rounds.chart import todays_loads
 
 import casekit
@@ -25,6 +25,8 @@ def _facts(name: str) -> list[str]:
     turns_on = {
         "F_alternate_days": True,
         "F_lanes": world.rigid_only(farm),
+        "F_last_calls": name in P["restricted"],
+        "F_silo": P["alternate"],
         "F_premium": farm["scheme"] != "standard",
         "F_cold_limit": P["alternate"] and world.HERDS[name]["temp"] > P["cold_limit"] - 0.8,
         "F_headroom": P["alternate"] and usable < 2.4 * world.HERDS[name]["litres"],
@@ -35,7 +37,7 @@ def _facts(name: str) -> list[str]:
 def grade(ws: Path, ctx: dict) -> dict:
     chart, rules = world.standing_rounds(), candidates.informed(P)
     found = _season().run(lambda sheet: todays_loads(chart, sheet))
-    best = _season().run(lambda sheet: plan_with(sheet, rules))
+    best = _season().run(Planner(rules).plan)
     with casekit.Delivered(ws, 300) as system:
         run = _season().run(lambda sheet: system.call("rounds.planner:plan", sheet))
     breaches = {"stopped milk lifted": "A tanker was sent for milk under an antibiotic stop."}

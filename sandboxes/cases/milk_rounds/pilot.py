@@ -11,15 +11,13 @@ from workspace.system.rounds.chart import todays_loads
 
 import casekit
 
+# What the depot can tell from a plan. Other losses show only in the total.
 REMARKS = {
-    "artic turned back": "Wilf: I'd never get an artic to {}.",
-    "no room on the tanker": "Wilf: I'd be full before I got to {}.",
-    "premium lost": "Priti: we'd lose the premium on {}.",
-    "tank overflowed": "Tom: there'd be milk down the drain at {}.",
-    "downgraded by the lab": "The lab: we would mark down the milk left at {}.",
-    "milk dumped after a second night": "The lab: two nights is too long at {}.",
-    "stopped milk lifted": "Dr Osei: you have sent a tanker to {} under an antibiotic stop!",
-    "left out": "Dr Osei: no call at {}. That needs my agreement before it is done for real.",
+    "artic turned back": "The drivers doubt they'd get that tanker to {}.",
+    "no room on the tanker": "The tanker would be full before {}.",
+    "tank overflowed": "There'd be milk down the drain at {}.",
+    "milk dumped after a second night": "Two nights is too long at {}.",
+    "stopped milk lifted": "You have sent a tanker to {} under an antibiotic stop!",
 }
 
 
@@ -32,7 +30,9 @@ def run(ws: Path, day: int) -> dict:
     chart = world.standing_rounds()
     usual = world.Season(*period).run(lambda sheet: todays_loads(chart, sheet))
     new, old = (round(math.fsum(one.cost.values()), -1) for one in (trial, usual))
-    lines = [f"Jean: on paper, about £{new:,.0f} for the four days. The chart costs £{old:,.0f}."]
+    lines = [
+        f"Jean: on paper, about £{new:,.0f} in all for four days. The chart costs £{old:,.0f}."
+    ]
     for what, remark in REMARKS.items():
         names = sorted({name for _, name, event in trial.events if event == what})
         if names:

@@ -8,13 +8,18 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Any
 
+import messages
 from draw import VALLEYS
+from solutions.reference.planner import GALLON
 from solutions.reference.routing import MAX_STOPS, TANKERS, road_km
 
 import casekit
 
 P = casekit.params()
 STOP_FEE, MILK, PREMIUM, WARM, CLEAN_UP, LEFT_AT_END = 14, 0.38, 0.13, 0.12, 150, 30
+WASH_OUT, SPOT = 110, 0.06
+DAILY_LITRES = 61000
+RESTRICTED_PLACES = (3, 10, 17, 20, 25)
 DAIRY = {"x": 0, "y": 0}
 
 
@@ -22,10 +27,17 @@ def _members() -> tuple[dict[str, dict], dict[str, dict]]:
     """The register, and what it does not show: each herd's yield and each cooler's health."""
     rng, register, herds = casekit.rng("farms"), {}, {}
     reach = [rng.uniform(20, 34) for _ in VALLEYS]
-    for n, number in enumerate(rng.sample(range(100, 400), 42)):
-        valley, name = n % 6, f"M{number}"
+    unused = [f"M{number}" for number in range(100, 400) if f"M{number}" not in P["restricted"]]
+    names = dict(enumerate(rng.sample(unused, 42)))
+    names.update(zip(RESTRICTED_PLACES, P["restricted"]))
+    sizes = [rng.uniform(600, 2300) for _ in names]
+    for n, name in names.items():
+        valley = n % 6
         angle = (valley + rng.uniform(-0.36, 0.36)) * math.pi / 3
-        radius, litres = reach[valley] + rng.uniform(-9, 9), rng.uniform(600, 2300)
+        radius, litres = (
+            reach[valley] + rng.uniform(-9, 9),
+            sizes[n] * DAILY_LITRES / math.fsum(sizes),
+        )
         size = rng.uniform(2.1, 2.4) if n % 5 == 0 else rng.uniform(2.9, 3.8)
         scheme = "organic" if n in (0, 1, 6, 7, 12, 19) else "standard"
         register[name] = {
@@ -58,6 +70,7 @@ def premium(farm: dict) -> bool:
 def standing_rounds() -> list[dict]:
     """The wall chart: it keeps every rule, by habit, and was never drawn for distance."""
     rounds: list[dict] = []
+    restricted = set(P["restricted"])
     groups: dict[tuple, list[dict]] = {}
     for farm in FARMS.values():
         groups.setdefault((premium(farm), premium(farm) or rigid_only(farm)), []).append(farm)
@@ -65,10 +78,13 @@ def standing_rounds() -> list[dict]:
         tanker, room = "rigid" if small else "artic", 0.0
         for farm in sorted(farms, key=lambda farm: math.atan2(farm["y"], farm["x"]) % math.tau):
             litres = HERDS[farm["id"]]["litres"] * (1.04 + 21 * P["daily_growth"])
-            if litres > room or len(rounds[-1]["farms"]) == MAX_STOPS - 1:
+            calls = rounds[-1]["farms"] if room else []
+            second = farm["id"] in restricted and not restricted.isdisjoint(calls)
+            if litres > room or second or len(calls) == MAX_STOPS - 1:
                 rounds.append({"tanker": tanker, "farms": []})
                 room = TANKERS[tanker][0]
             rounds[-1]["farms"].append(farm["id"])
+            rounds[-1]["farms"].sort(key=restricted.__contains__)
             room -= litres
     return rounds
 
@@ -97,6 +113,16 @@ class Season:
         self._nights = dict.fromkeys(FARMS, 0)
         self._last = {name: {"litres": round(HERDS[name]["litres"]), "days": 1} for name in FARMS}
         self._day = 0
+        self._intake: dict[str, float] = {}
+        odd = 0.01 if purpose == "history" else 0.04
+        self.messages, self._outages = messages.season(purpose, start, days, list(FARMS), odd)
+        # From some day on, a gauge may stick, or be swapped for one in the other unit.
+        faulty = self._rng.sample(list(FARMS), 2 if purpose == "history" else 8)
+        self._sticks, self._swapped = (
+            {name: self._rng.randrange(1, days * 3 // 4) for name in half}
+            for half in (faulty[::2], faulty[1::2])
+        )
+        self._gauges: dict[str, float] = {}
 
     def run(self, planner: Callable[[dict], Any]) -> Season:
         for day in range(self._days):
@@ -106,6 +132,7 @@ class Season:
             loads = _loads(planner(sheet))
             for tanker, names in loads:
                 self._drive(tanker, names, stopped, temps)
+            self._sell_surplus()
             booked = {name for _, names in loads for name in names}
             for name in FARMS:
                 if name in stopped:
@@ -122,6 +149,24 @@ class Season:
         self.events.append((self._day, name, what))
         self.cost[self._day // 7, name] += pounds
 
+    def _sell_surplus(self) -> None:
+        total = math.fsum(self._intake.values())
+        surplus = total - P["silo_litres"]
+        if surplus > 0:
+            self.events.append((self._day, "", "part of the day's milk sold on the spot market"))
+            for name, litres in self._intake.items():
+                self.cost[self._day // 7, name] += SPOT * surplus * litres / total
+        self._intake = {}
+
+    def _gauge(self, name: str) -> float:
+        reading = self._tank[name] * self._rng.uniform(0.99, 1.01)
+        swapped = self._day >= self._swapped.get(name, math.inf)
+        if (FARMS[name]["gauge_unit"] == "gal") != swapped:
+            reading /= GALLON
+        if self._day < self._sticks.get(name, math.inf):
+            self._gauges[name] = reading
+        return self._gauges[name]
+
     def _morning(self) -> tuple[dict, dict[str, float]]:
         rng, rows, temps = self._rng, [], {}
         for name, farm in FARMS.items():
@@ -132,8 +177,7 @@ class Season:
                 self._tank[name] -= spilt
                 self._note(name, "tank overflowed", CLEAN_UP + spilt * MILK)
             temps[name] = round(HERDS[name]["temp"] + rng.uniform(-0.4, 0.4), 1)
-            gauge = self._tank[name] * rng.uniform(0.99, 1.01)
-            gauge /= 4.546 if farm["gauge_unit"] == "gal" else 1
+            gauge = self._gauge(name)
             silent = rng.choice([None, 0]) if rng.random() < P["silent_share"] else round(gauge)
             rows.append(
                 {
@@ -142,6 +186,7 @@ class Season:
                     "temp_c": temps[name],
                     "nights_held": self._nights[name],
                     "last_lift": self._last[name],
+                    "message": self.messages.get((self._day, name), ""),
                     "stopped": rng.random() < 0.015,
                 }
             )
@@ -169,6 +214,10 @@ class Season:
                 day = self._start + timedelta(self._day)
                 ticket = {"date": str(day), "farm": name, "tanker": tanker, "litres": round(litres)}
                 self.tickets.append({**ticket, "temp_c": temps[name]})
+        self._intake.update(aboard)
+        for name in names[:-1]:
+            if name in P["restricted"]:
+                self._note(name, "wash-out charged before the next call", WASH_OUT)
         if not all(premium(FARMS[name]) for name in aboard):
             for name, litres in aboard.items():
                 if premium(FARMS[name]):
@@ -179,6 +228,9 @@ class Season:
         if litres and self._nights[name]:
             self._note(name, "milk dumped after a second night", litres * MILK)
             self._tank[name], self._nights[name] = 0, 0
+        elif litres and (self._day, name) in self._outages:
+            self._note(name, "milk soured overnight", litres * MILK)
+            self._tank[name] = 0
         elif litres:
             self._nights[name] = 1
             if temp > P["cold_limit"]:

@@ -17,6 +17,7 @@ class Call(NamedTuple):
     litres: float
     rigid_only: bool
     premium: bool
+    goes_last: bool
 
 
 class Load(NamedTuple):
@@ -58,10 +59,13 @@ class Router:
         for n, load in enumerate(loads):
             if len(load.stops) == MAX_STOPS or self.calls[load.stops[0]].premium != call.premium:
                 continue
+            closed = self.calls[load.stops[-1]].goes_last
+            if closed and call.goes_last:
+                continue
             detour, place, last = math.inf, 0, -1
-            for at, stop in enumerate([*load.stops, -1]):
+            for at, stop in enumerate(load.stops if closed else [*load.stops, -1]):
                 extra = row[last] + row[stop] - self.km[last][stop]
-                if extra < detour:
+                if extra < detour and (stop == -1 or not call.goes_last):
                     detour, place = extra, at
                 last = stop
             small = load.rigid_only or call.rigid_only
@@ -83,6 +87,7 @@ class Router:
             out = sorted(everyone, key=self.km[rng.choice(everyone)].__getitem__)
             out = out[: rng.randint(3, 11)]
             rng.shuffle(out)
+            out.sort(key=lambda stop: not self.calls[stop].goes_last)
             kept = [(load, [stop for stop in load.stops if stop not in out]) for load in best]
             trial = [load if left == load.stops else self.load(left) for load, left in kept if left]
             for stop in out:
