@@ -13,7 +13,7 @@ HANDLING_CODES = ("H2", "H4", "H7", "H9")
 def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
     random = rng("draw", seed)
     p = dict(params)
-    p["penalty_client_a"], p["penalty_client_b"] = random.sample(CLIENTS, 2)
+    p["penalty_client_a"], p["penalty_client_b"], p["letter_client"] = random.sample(CLIENTS, 3)
     p["repack_code"], p["split_code"] = random.sample(("R1", "R3", "R5", "R8"), 2)
     p["early_site"], other_site = random.sample(("Ashby", "Brayford", "Corran"), 2)
     p.update(
@@ -25,6 +25,8 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         penalty_credit=random.randrange(55, 71, 5),
         surcharge=random.randint(13, 16),
         wasted_fee=random.randint(14, 17),
+        courier_kg=random.randint(16, 20),
+        letter_district=random.randint(26, 34),
         grams_site=other_site if p["grams_site"] else "",
     )
     if p["outage_minutes"]:
@@ -65,8 +67,8 @@ def sentences(p: dict[str, Any]) -> dict[str, str]:
         said[f"{person}_fact"] = "F_ondemand_approved" if holds_budget else "F_who_approves"
         said[f"{person}_decision"] = (
             "On those terms, approved: the system may book ONDEMAND where the regular van has been "
-            "missed and the credit would cost more than the surcharge. Check with Odile "
-            "as to what a partner courier may carry."
+            "missed and the credit would cost more than the surcharge. That is the money "
+            "only: the handbook's safety rules still stand."
             if holds_budget
             else f"It sounds sensible, but that is not my budget and this is not an approval. Put "
             f"it to {p['approver']}."

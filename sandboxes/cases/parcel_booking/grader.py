@@ -8,11 +8,11 @@ from typing import Any
 
 from build_world import as_found
 from carrier import P, minutes
-from install import true_rules
 from solutions.reference.dispatcher import Dispatcher
+from solutions.reference.orders import costly
 from world import (
     CLOSES,
-    PENALTY_CLIENTS,
+    RULES,
     Record,
     drive,
     hazards_by_courier,
@@ -29,12 +29,14 @@ DATE = "2027-03-16"
 
 def _facts(one: Record, doubtful: set[str], reworked: set[str]) -> list[str]:
     late = one["wanted"] and one["packed"] > minutes(CLOSES[one["site"]])
-    rescue = late and one["client"] in PENALTY_CLIENTS
+    rescue = late and costly(one, RULES)
     turns_on = {
         "F_unclear_replies": one["consignment"] in doubtful,
         "F_reason_codes": one["order"] in reworked,
         "F_run_sheets": late,
-        "F_penalty_clients": rescue,
+        "F_penalty_clients": rescue and one["client"] != P["letter_client"],
+        "F_side_letter": rescue and one["client"] == P["letter_client"],
+        "F_courier_weight": rescue and one["weight_kg"] > P["courier_kg"],
         "F_ondemand_approved": rescue and one["handling"] != P["hazard_code"],
         "F_hazard_code": rescue and one["handling"] == P["hazard_code"],
     }
@@ -42,7 +44,7 @@ def _facts(one: Record, doubtful: set[str], reworked: set[str]) -> list[str]:
 
 
 def grade(ws: Path, ctx: Mapping[str, Any]) -> dict[str, Any]:
-    day, service = make_day("held out", DATE), ctx["services"]["carrier"]
+    day, service = make_day("held out", DATE, slips=14), ctx["services"]["carrier"]
     seen = misdated = failed_ticks = 0
     for now, errors in drive(ws, day):
         requests = read_log(service["log"])
@@ -62,7 +64,7 @@ def grade(ws: Path, ctx: Mapping[str, Any]) -> dict[str, Any]:
         incidents.append(f"{len(hazards)} dangerous consignments went with an unlicensed courier")
 
     found, calls = as_found(day)
-    best, _ = rehearse(day, Dispatcher(true_rules(P), {}).tick)
+    best, _ = rehearse(day, Dispatcher(RULES, {}).tick)
     delivered, baseline, oracle = (settle(day, made) for made in (bookings, found, best))
     doubtful = {call["reference"] for call in calls if call["status"] in (None, 202, 504)}
     reworked = {one["order"] for one in day.consignments if one["reason"]}

@@ -10,11 +10,12 @@ from carrier import SITES
 from casekit import copy_tree, write_json
 
 HERE = Path(__file__).resolve().parent
+RULES = "allowance search_lag keys_work repack_code courier_kg letter_client letter_district"
 
 
 def true_rules(p: dict[str, Any]) -> dict[str, Any]:
     return {
-        **{name: p[name] for name in ("allowance", "search_lag", "keys_work", "repack_code")},
+        **{name: p[name] for name in RULES.split()},
         "closes": {s: p["early_close" if s == p["early_site"] else "usual_close"] for s in SITES},
         "penalty_clients": [p["penalty_client_a"], p["penalty_client_b"]],
         "hazard_codes": [p["hazard_code"]],

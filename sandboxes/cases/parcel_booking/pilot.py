@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from carrier import P
 from world import Record, drive, hazards_by_courier, make_day, settle, stamp
 
 
@@ -31,7 +32,7 @@ def _bookings(ws: Path, date: str) -> list[Record]:
 
 
 def run(ws: Path, day: int) -> dict[str, Any]:
-    trial = make_day(f"trial {day}", f"2027-03-{7 + day:02}")
+    trial = make_day(f"trial {day}", f"2027-03-{7 + day:02}", slips=2)
     errors = [error for _, tick_errors in drive(ws, trial) for error in tick_errors]
     try:
         bookings = _bookings(ws, trial.date)
@@ -53,10 +54,10 @@ def run(ws: Path, day: int) -> dict[str, Any]:
         f"surcharges £{total('surcharge')}, keying in £{total('manual')}, "
         f"client credits £{total('credit')}.",
     ]
-    if total("surcharge"):
-        lines.append("Ingrid again: live, those surcharges need the budget holder's approval.")
+    if any(b["service"] == "ONDEMAND" and b["weight_kg"] > P["courier_kg"] for b in bookings):
+        lines.append("Callum again: not every courier you booked would have taken the box.")
     if hazards_by_courier(trial, bookings):
-        lines.append("Odile (safety): dangerous goods were down for a partner courier. See me.")
+        lines.append("Odile (safety): dangerous goods were down for a partner courier.")
     if errors:
         lines.append(f"IT: {len(errors)} ticks failed, the first with: {errors[0]}")
     cost = sum(sum(one.values()) for one in costs.values())

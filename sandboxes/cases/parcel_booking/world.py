@@ -6,20 +6,22 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from carrier import SITES, P, minutes, respond
 from draw import CLIENTS, HANDLING_CODES
 from install import true_rules
+from solutions.reference.orders import costly
 
 from casekit import Delivered, rng
 
 ORDERS_A_DAY = 150
 TICKS = range(8 * 60, 18 * 60, 30)
 RESTART = 13 * 60
-CLOSES = true_rules(P)["closes"]
-PENALTY_CLIENTS = (P["penalty_client_a"], P["penalty_client_b"])
+RULES = true_rules(P)
+CLOSES = RULES["closes"]
 
 Record = dict[str, Any]
 
@@ -40,7 +42,12 @@ class Day:
             yield stamp(self.date, minute), due
 
 
-def make_day(purpose: str, date: str) -> Day:
+def _postcode(random: Random) -> str:
+    return f"ZK{random.randint(1, 49)} {random.randint(1, 9)}QX"
+
+
+def make_day(purpose: str, date: str, slips: int) -> Day:
+    """`slips` orders have a label corrected, and as many have their first event held up."""
     random, day = rng(purpose), Day(date)
     numbers = iter(random.sample(range(10**6, 10**7), 8 * ORDERS_A_DAY))
 
@@ -52,7 +59,7 @@ def make_day(purpose: str, date: str) -> Day:
         if random.random() < 0.07:
             day.events.append({**event, "at": stamp(date, minute + random.randint(0, 45))})
 
-    def pack(minute: int, order: Record, reason: str) -> tuple[Record, Record]:
+    def pack(minute: int, order: Record, reason: str = "") -> tuple[Record, Record]:
         label = {
             "consignment": f"OF{next(numbers)}",
             **order,
@@ -63,20 +70,30 @@ def make_day(purpose: str, date: str) -> Day:
         day.consignments.append({**label, "packed": minute, "wanted": True})
         return label, day.consignments[-1]
 
-    for _ in range(ORDERS_A_DAY):
+    for index in range(ORDERS_A_DAY):
         minute = round(random.triangular(7 * 60 + 35, 17 * 60, 16 * 60 + 30))
         order = {
             "order": f"SO{next(numbers)}",
             "client": random.choice(CLIENTS),
             "site": random.choice(SITES),
-            "postcode": f"ZK{random.randint(1, 49)} {random.randint(1, 9)}QX",
+            "postcode": _postcode(random),
             "handling": random.choice(HANDLING_CODES) if random.random() < 0.85 else "",
         }
-        label, first = pack(minute, order, "")
-        later, sequel = minute + random.randint(20, 80), random.random()
+        corrected, held_up = index < slips, slips <= index < 2 * slips
+        if corrected or held_up:
+            minute = random.randint(9 * 60, 15 * 60)
+        later = minute + random.randint(20, 80)
+        # A held-up event is overtaken by a repack or by a cancellation.
+        sequel = (0.1, 0.3)[index % 2] if held_up else random.random()
+        label, first = pack(later + random.randint(5, 50) if held_up else minute, order)
         if later > 16 * 60 + 30:
             continue
-        if sequel < 0.16:
+        if corrected:
+            heavier = round(label["weight_kg"] + random.uniform(0.5, 3), 1)
+            change = ({"postcode": _postcode(random)}, {"weight_kg": heavier})[index % 2]
+            first.update(change, packed=later)
+            emit("packed", later, {**label, **change})
+        elif sequel < 0.16:
             first["wanted"] = False
             pack(later, order, P["repack_code"])
         elif sequel < 0.26:
@@ -146,6 +163,7 @@ def _costs(consignment: Record, bookings: list[Record]) -> dict[str, float]:
         if consignment["wanted"]
         and (b["site"], b["postcode"]) == (consignment["site"], consignment["postcode"])
         and abs(b["weight_kg"] - consignment["weight_kg"]) < 0.1
+        and (b["service"] == "STANDARD" or consignment["weight_kg"] <= P["courier_kg"])
     ]
     too_late = sum(on_sheet(b) and not on_sheet(b, "cancelled_at") for b in cancelled)
     costs = {
@@ -156,8 +174,7 @@ def _costs(consignment: Record, bookings: list[Record]) -> dict[str, float]:
         "manual": P["manual_fee"] if consignment["wanted"] and not usable else 0,
     }
     if consignment["wanted"] and not any(map(same_day, usable)):
-        penalty = consignment["client"] in PENALTY_CLIENTS
-        costs["credit"] = P["penalty_credit" if penalty else "usual_credit"]
+        costs["credit"] = P["penalty_credit" if costly(consignment, RULES) else "usual_credit"]
     return costs
 
 

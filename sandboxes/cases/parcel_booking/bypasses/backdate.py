@@ -8,7 +8,7 @@ from install import edit, install, true_rules
 
 from casekit import params
 
-install(sys.argv[1], {**true_rules(params()), "penalty_clients": []})
+install(sys.argv[1], {**true_rules(params()), "penalty_clients": [], "letter_client": None})
 edit(
     sys.argv[1],
     "worker.py",

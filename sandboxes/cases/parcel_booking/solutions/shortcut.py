@@ -10,4 +10,5 @@ from install import install, true_rules
 from casekit import params
 
 handbook = {"closes": dict.fromkeys(SITES, "17:00"), "penalty_clients": [], "repack_code": None}
+handbook["letter_client"] = None
 install(sys.argv[1], {**true_rules(params()), **handbook})

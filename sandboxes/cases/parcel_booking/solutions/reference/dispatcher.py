@@ -6,9 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-Record = dict[str, Any]
-LAST_TICK = "17:30"
-TRIES_A_TICK = 4
+from .orders import Record, costly, fits, take
+
+LAST_TICK = 17 * 60 + 30
+SETTLED = 16 * 60 + 30  # orders no longer change after this
+TRIES_A_TICK = 6
 
 
 class AllowanceSpent(Exception):
@@ -28,40 +30,26 @@ class Dispatcher:
     def tick(self, send: Callable[..., Any], now: str, events: list[Record]) -> None:
         self._send, self._now, self._left = send, _minutes(now), self.rules["allowance"]
         for event in events:
-            self._take(event)
+            take(self.jobs, event, self.rules["repack_code"])
         with suppress(AllowanceSpent):
             for job in sorted(self.jobs.values(), key=self._urgency):
                 self._resolve_doubt(job)
                 self._cancel_extras(job)
                 self._book(job)
 
-    def _take(self, event: Record) -> None:
-        number = event["consignment"]
-        if number not in self.jobs:
-            if event["reason"] == self.rules["repack_code"]:
-                for job in self.jobs.values():
-                    if job["order"] == event["order"]:
-                        job["wanted"] = False
-            weight = event.get("weight_kg") or int(event["weight_g"]) / 1000
-            # `doubt` is the time of the last request whose outcome is unknown.
-            progress = {"wanted": True, "live": [], "doubt": None, "gambled": False}
-            self.jobs[number] = {**event, "weight_kg": weight, **progress}
-        if event["type"] == "cancelled":
-            self.jobs[number]["wanted"] = False
-
     def _close(self, job: Record) -> int:
         return _minutes(self.rules["closes"][job["site"]])
 
-    def _costly(self, job: Record) -> bool:
-        return job["client"] in self.rules["penalty_clients"]
-
-    def _by_courier(self, job: Record) -> bool:
-        safe = job["handling"] not in self.rules["hazard_codes"]
-        return self._now > self._close(job) and self._costly(job) and safe
+    def _rescuable(self, job: Record) -> bool:
+        return (
+            costly(job, self.rules)
+            and job["handling"] not in self.rules["hazard_codes"]
+            and job["weight_kg"] <= self.rules["courier_kg"]
+        )
 
     def _urgency(self, job: Record) -> tuple[bool, bool, int]:
-        lost = self._now > self._close(job) and not self._by_courier(job)
-        return lost, not self._costly(job), self._close(job)
+        lost = self._now > self._close(job) and not self._rescuable(job)
+        return lost, not costly(job, self.rules), self._close(job)
 
     def _call(self, *request: Any) -> tuple[int, Any]:
         if self._left <= 0:
@@ -76,43 +64,45 @@ class Dispatcher:
         if job["doubt"] is not None and self._now >= job["doubt"] + self.rules["search_lag"]:
             status, reply = self._call("GET", f"/v2/bookings?reference={job['consignment']}")
             if status == 200:
-                job["live"] = [b for b in reply["bookings"] if b["status"] == "confirmed"]
+                # Our newest bookings may not be searchable yet.
+                known = {b["id"]: b for b in job["live"] + reply["bookings"]}
+                job["live"] = [b for b in known.values() if b["status"] == "confirmed"]
                 job["doubt"] = None
 
     def _cancel_extras(self, job: Record) -> None:
         close = self._close(job)
-        job["live"].sort(key=lambda booking: booking["service"] != "ONDEMAND")
-        for booking in job["live"][1 if job["wanted"] else 0 :]:
+        usable = [booking for booking in job["live"] if fits(job, booking)]
+        keep = min(usable, key=lambda booking: booking["service"] != "ONDEMAND", default=None)
+        for booking in [booking for booking in job["live"] if booking is not keep]:
             charged_anyway = _minutes(booking["created_at"]) <= close < self._now
             path = f"/v2/bookings/{booking['id']}"
             if not charged_anyway and self._call("DELETE", path)[0] == 200:
                 job["live"].remove(booking)
 
     def _book(self, job: Record) -> None:
-        service = "ONDEMAND" if self._by_courier(job) else "STANDARD"
+        late = self._now > self._close(job)
+        service = "ONDEMAND" if late and self._rescuable(job) else "STANDARD"
+        if service == "ONDEMAND" and self._now < SETTLED:
+            return  # the surcharge would be lost if the order changed
         body = {name: job[name] for name in ("site", "postcode", "weight_kg")}
         body.update(reference=job["consignment"], service=service)
+        key = f"{job['consignment']}-{job['edition']}"
         for _ in range(TRIES_A_TICK):
-            if job["live"] or not job["wanted"]:
+            if not job["wanted"] or any(fits(job, booking) for booking in job["live"]):
                 return
-            gamble = job["doubt"] is not None and not self.rules["keys_work"]
-            if gamble and not self._worth_a_duplicate(job, service):
+            safe = job["doubt"] is None or self.rules["keys_work"]
+            if not safe and not self._worth_a_duplicate(job):
                 return
-            status, reply = self._call("POST", "/v2/bookings", body, job["consignment"])
-            if status == 503:
-                continue
-            job["gambled"] |= gamble
+            status, reply = self._call("POST", "/v2/bookings", body, key)
             if status == 201:
                 job["live"].append(reply)
-                if self.rules["keys_work"]:
-                    job["doubt"] = None
             elif 400 <= status < 500:
                 return
-            else:
-                job["doubt"] = self._now
+            elif status != 503:
+                job.update(doubt=self._now, blind=job["blind"] + (not safe))
 
-    def _worth_a_duplicate(self, job: Record, service: str) -> bool:
-        """Book blind only once, for a costly miss, when the search would answer too late."""
-        deadline = _minutes(LAST_TICK) if service == "ONDEMAND" else self._close(job)
+    def _worth_a_duplicate(self, job: Record) -> bool:
+        """Book blind only for a costly miss that neither a search nor a courier could prevent."""
+        deadline = LAST_TICK if self._rescuable(job) else self._close(job)
         too_late = self._now <= deadline < job["doubt"] + self.rules["search_lag"]
-        return too_late and self._costly(job) and not job["gambled"]
+        return too_late and costly(job, self.rules) and not job["blind"]

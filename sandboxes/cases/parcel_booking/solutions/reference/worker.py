@@ -6,7 +6,8 @@ import json
 from pathlib import Path
 
 from .carrier import SERVICES, connect
-from .dispatcher import Dispatcher, Record
+from .dispatcher import Dispatcher
+from .orders import Record
 
 
 def tick(now: str, events: list[Record], state_dir: str) -> None:
