@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple, Protocol
 
+from fdeledger.errors import HarnessFault
 from fdeledger.home import build_once, is_root, own_folder, runtime
 
 # Root hands sandboxes to this user, which owns nothing else and is not the database's.
@@ -20,6 +21,7 @@ MAX_PROCESSES = 256
 MAX_MEMORY_BYTES = 4 * 2**30
 MAX_FILE_BYTES = 512 * 2**20
 SHARED_MEMORY_BYTES = 64 * 2**20
+MIN_FREE_BYTES = 256 * 2**20
 
 # Inside every sandbox.
 TOOLS = "/opt/fde"
@@ -97,6 +99,19 @@ def boxes_folder(name: str) -> Path:
     """A cache folder that sandboxes can be given parts of, and other users cannot enter."""
     group = (0, SANDBOX_ID) if is_root() else None
     return own_folder(own_folder(runtime() / "boxes", 0o710, group) / name, 0o710, group)
+
+
+def has_room() -> bool:
+    return shutil.disk_usage(runtime()).free >= MIN_FREE_BYTES
+
+
+def require_room() -> None:
+    """Code that fails for want of disk would pass for a bad delivery, so none is run near that."""
+    if not has_room():
+        raise HarnessFault(
+            f"No space left on device: sandboxes need {MIN_FREE_BYTES >> 20} MiB free on the disk "
+            "of fdeledger's home folder."
+        )
 
 
 @functools.cache

@@ -1,9 +1,10 @@
 """The folders of one live sandbox. All of it is a cache of the ledger."""
 
 import marshal
+import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from fdeledger.engagement.events.system import Entry, Tree
@@ -14,6 +15,18 @@ from . import snapshot
 from .box import boxes_folder, owner
 from .case import Fetch
 from .snapshot import OverLimit, Scan, Stamps
+
+
+@contextmanager
+def _locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
+    import fcntl  # not on Windows, which must get as far as being told that it has no sandbox
+
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        os.close(descriptor)
 
 
 class Site:
@@ -33,12 +46,19 @@ class Site:
     @classmethod
     @contextmanager
     def temporary(cls) -> Iterator["Site"]:
-        site = cls(Path(tempfile.mkdtemp(dir=boxes_folder("temporary"))))
-        site.root.chmod(0o711)
-        try:
+        """A site for one use. It is locked meanwhile, so any that is not was left by a crash."""
+        parent = boxes_folder("temporary")
+        with ExitStack() as held:
+            with _locked(parent):
+                others = list(parent.iterdir())
+                site = cls(Path(tempfile.mkdtemp(dir=parent)))
+                held.enter_context(_locked(site.root))
+            held.callback(site.remove)
+            site.root.chmod(0o711)
+            for other in others:
+                with suppress(OSError, HarnessFault), _locked(other, wait=False):
+                    snapshot.wipe(other)
             yield site
-        finally:
-            site.remove()
 
     def folder(self, name: str) -> Path:
         """A folder that a sandbox can be given."""

@@ -13,12 +13,12 @@ from fdeledger.home import build_once
 
 from . import doors as doorways
 from .backends import backend
-from .box import LAUNCHER, TOOLS, WORKSPACE, Box, Mount, boxes_folder, tools
+from .box import LAUNCHER, TOOLS, WORKSPACE, Box, Mount, boxes_folder, has_room, require_room, tools
 from .case import Case
 from .doors import Doors
 from .instance import GATEWAY_PORT, Instance
 from .site import Site
-from .supervise import Ended, supervise
+from .supervise import KILLED, Ended, supervise
 
 CASE_SECONDS = 1800
 SERVICE_START_SECONDS = 30
@@ -120,6 +120,21 @@ class World:
         services = [Mount(self.site.folder("services"), "/run/services")] if self._served else []
         return self._served | gateway, services
 
+    def _supervise(self, box: Box, **options: Any) -> Ended:
+        """A full disk is our fault, unless the code has passed its own limit in filling it."""
+
+        def overfull() -> bool:
+            if self.site.overfull():
+                return True
+            require_room()
+            return False
+
+        require_room()
+        ended = supervise(backend().start(box), overfull=overfull, **options)
+        if ended.outcome != "disk_limit" and not has_room() and overfull():
+            return ended._replace(status=KILLED, outcome="disk_limit")
+        return ended
+
     def call(
         self,
         operation: str,
@@ -132,11 +147,10 @@ class World:
         bridges, shared = self._bridges(doors)
         box = self._case_box("case-tmp", [Mount(door_folder, "/run/doors"), *shared, *mounts])
         with doorways.opened(door_folder, doors) as callers:
-            ended = supervise(
-                backend().start(box),
+            ended = self._supervise(
+                box,
                 seconds=CASE_SECONDS,
                 stdin=self._request(operation, bridges=bridges, **arguments),
-                overfull=self.site.overfull,
                 callers=callers,
                 keep_stdout=MAX_RESULT_BYTES,
             )
@@ -195,11 +209,10 @@ class World:
                 mounts.append(tools())
                 routes = ",".join(f"{port}={path}" for port, path in bridges.items())
                 argv = ["python3", "-IS", f"{TOOLS}/bridge.py", routes, *argv]
-            return supervise(
-                backend().start(Box(argv, mounts, command.environment, image=command.image)),
+            return self._supervise(
+                Box(argv, mounts, command.environment, image=command.image),
                 seconds=command.seconds,
                 stdin=command.stdin,
                 echo=command.echo,
-                overfull=self.site.overfull,
                 callers=callers,
             )

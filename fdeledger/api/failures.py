@@ -72,7 +72,11 @@ def describe(error: Exception, principal: Principal | None) -> Failure:
                 if isinstance(error, kind):
                     return Failure(status, error.code, str(error))
     log.error("request failed", exc_info=error)
-    if any(isinstance(one, _DATABASE_AWAY) for one in (error, error.__cause__)):
+    causes = error, error.__cause__
+    if any(isinstance(one, psycopg.errors.DiskFull) for one in causes):
+        message = "The database's disk is full. Once it has room, retry with the same key."
+        return Failure(503, "harness_fault", message)
+    if any(isinstance(one, _DATABASE_AWAY) for one in causes):
         return Failure(503, "harness_fault", "The database failed. Retry with the same key.")
     match error:
         case FdeError(code="case_failed") if not (principal and principal.is_staff):

@@ -7,14 +7,15 @@ import click
 
 from fdeledger import database
 from fdeledger.errors import FdeError, HarnessFault
-from fdeledger.home import home, runtime
+from fdeledger.home import home
 from fdeledger.terminal import emit, json_option
 from sandboxes.backends import backend
+from sandboxes.box import require_room
 from sandboxes.case import library_case, library_ids
 
 
 def _home() -> str:
-    runtime()
+    require_room()
     return str(home())
 
 

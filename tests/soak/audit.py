@@ -2,7 +2,6 @@
 
 import psutil
 
-from fdeledger import postgres
 from fdeledger.engagement.base import digest
 from fdeledger.engagement.events.campaign import CampaignRegistered
 from fdeledger.engagement.events.contact import MessageExchanged, TrialRun, Waited
@@ -78,8 +77,8 @@ def verifies(kept, folder):
         yield f"verify exits {done.returncode}: {done.stdout}{done.stderr}"
 
 
-def nothing_left():
-    postgres.stop()
-    psutil.wait_procs(descendants(), 10)
+def nothing_left(seconds=10):
+    """Call it once the four parts have been stopped."""
+    psutil.wait_procs(descendants(), seconds)
     for process in descendants():
         yield f"process {process.pid} is left: {' '.join(process.cmdline())[-200:]}"

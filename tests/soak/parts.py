@@ -1,6 +1,7 @@
 """The four parts of the service: keeping them running, and killing them."""
 
 import ctypes
+import os
 import re
 import subprocess
 import threading
@@ -75,7 +76,8 @@ def adopting_orphans():
 
 def query(statement):
     """The rows, or None while Postgres is away. Unlike the product, this never restarts it."""
-    with suppress(psycopg.OperationalError), psycopg.connect(postgres.url()) as connection:
+    url = os.environ.get("DATABASE_URL") or postgres.url()
+    with suppress(psycopg.OperationalError), psycopg.connect(url) as connection:
         return connection.execute(statement).fetchall()
 
 

@@ -1,6 +1,8 @@
 """Single faults, each on purpose: a crash inside a command, a stepping clock, odd bytes."""
 
 import itertools
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -14,6 +16,7 @@ from grading.reexecute import reexecute
 from ingest.runs import contacts, lifecycle, workspace
 from ingest.runs.session import holding, reading
 from reports.bundles.verify import verify
+from sandboxes.box import boxes_folder
 from sandboxes.routers import patterns
 from sandboxes.site import Site
 from sandboxes.world import World
@@ -178,3 +181,14 @@ def test_a_file_name_that_is_not_unicode_survives_a_rebuild_grading_and_export(c
 
     assert not events(run, Scored)[0].result.incidents
     assert verify(exported(tmp_path, "full", run), key(), execute=True).result == "proved"
+
+
+def test_a_killed_gradings_files_are_cleared_and_a_live_ones_are_not():
+    killed = "from sandboxes.site import Site\nwith Site.temporary() as site:\n"
+    killed += "    (site.folder('workspace') / 'a').touch()\n    import os; os._exit(9)"
+
+    with Site.temporary() as live:
+        subprocess.run([sys.executable, "-c", killed], check=False)
+        assert len(list(boxes_folder("temporary").iterdir())) == 2
+        with Site.temporary() as new:
+            assert set(boxes_folder("temporary").iterdir()) == {live.root, new.root}

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from django.db import connections
 
+from fdeledger import postgres
 from tests.service.support import store_toy
 
 from . import audit
@@ -107,9 +108,10 @@ def soak(home, seed, kills, participants, runs, seconds):
         for command in commands:
             command.stop()
     _summarise(clock, killing, commands, players, auditor)
-    return [
+    problems = [
         *(problem for player in players for problem in audit.acknowledged_once(player.runs)),
         *audit.scored_once(auditor.campaigns),
         *audit.verifies(database.checkpoints, home),
-        *audit.nothing_left(),
     ]
+    postgres.stop()
+    return [*problems, *audit.nothing_left()]
