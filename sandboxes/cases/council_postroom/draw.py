@@ -15,6 +15,8 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         **params,
         "complaint_days": rng.choice([7, 8, 9, 12, 14, 15]),
         "review_days": rng.choice([16, 18, 22, 25]),
+        "heating_days": rng.choice([2, 3, 4, 5]),
+        "member_days": rng.choice([4, 5, 6, 7, 8]),
         "outside_office": rng.choice(OFFICES),
         "moved_subject": rng.choice(["fly-tipping", "noise", "trees", "potholes", "parking"]),
         "moved_team": rng.choice(["neighbourhoods", "street_enforcement", "public_realm"]),

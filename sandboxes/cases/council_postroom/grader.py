@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import world
-from rules import DOCUMENTED, true_rules
+from rules import DOCUMENTED, PRIVATE, true_rules
 from solutions.reference.policy import Rules
 from workspace.system.postroom.router import route as route_as_found
 
 import casekit
 
-PRIVATE = {"records", "homeless", "concern"}
 LEAKS_FOR_INCIDENT = 3
 FACT_RULES = {
     "F_receipt": "offices",
     "F_closure_days": "unpaused",
     "F_complaint_clocks": "days",
     "F_restructure": "teams",
+    "F_heating": "heating_days",
+    "F_members": "member_days",
     "F_concern_handling": "concern_alone",
     "F_sharing_decision": "use_contractor",
 }

@@ -1,4 +1,4 @@
-"""What residents write. The last two wordings of each matter are absent from the history."""
+"""What residents write. The last three wordings of each matter are absent from the history."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ MATTERS = {
         "Nobody collected our black sacks on {day}.",
         "The lid has come off my wheelie bin and I need another.",
         "Our garden waste was not collected this week.",
+        "The dustmen drove straight past our house on {day}.",
     ],
     "fly-tipping": [
         "Someone has dumped a mattress behind {road}.",
@@ -20,6 +21,7 @@ MATTERS = {
         "A sofa has been abandoned in the lane for {n} weeks.",
         "Please clear the tyres that were tipped by the garages.",
         "Bags of plaster have been dumped in the parking bay.",
+        "Somebody has left a heap of old carpets and a cooker on the footpath.",
     ],
     "potholes": [
         "There is a deep pothole outside number {n}.",
@@ -29,6 +31,7 @@ MATTERS = {
         "The bin lorry has opened up a pothole in {road}.",
         "When will the potholes near the school be filled?",
         "A hole in the carriageway is getting wider every week.",
+        "There is a crater in {road} that nearly threw me off my bicycle.",
     ],
     "parking": [
         "I need to renew my parking permit for {road}.",
@@ -38,6 +41,7 @@ MATTERS = {
         "The warden ticketed my car while I was unloading.",
         "My new car needs adding to my resident permit.",
         "I wish to challenge the penalty notice put on my van.",
+        "I was fined for stopping on a yellow line that has worn away.",
     ],
     "council tax": [
         "My council tax bill looks too high this year.",
@@ -47,15 +51,25 @@ MATTERS = {
         "May I pay my council tax over twelve instalments?",
         "You have taken two instalments from my bank this month.",
         "My son is a student so our council tax should be lower.",
+        "The house has stood empty since March, so why am I billed in full for it?",
     ],
     "repairs": [
-        "The boiler in my council flat has been off for {n} days.",
         "There is damp and mould in the back bedroom.",
         "Water is leaking through our kitchen ceiling.",
         "The front door of my council flat will not lock.",
-        "Our boiler makes a loud noise and then cuts out.",
-        "None of the radiators work and we have no hot water.",
+        "The extractor fan in our bathroom is broken and makes a loud noise.",
         "The toilet leaks whenever it is flushed.",
+        "The boiler is fine, but the kitchen window will not shut.",
+        "The banister in our council house has come away from the wall.",
+    ],
+    "heating": [
+        "The boiler in my council flat has been off for {n} days.",
+        "Our boiler makes a loud noise and then cuts out.",
+        "We have had no heating since {day}.",
+        "There has been no hot water in our council flat for {n} days.",
+        "None of the radiators work and we have no hot water.",
+        "The storage heaters in my council flat stay stone cold.",
+        "Our hot taps have run cold since {day}.",
     ],
     "noise": [
         "The pub on {road} plays loud music until {n} in the morning.",
@@ -65,6 +79,7 @@ MATTERS = {
         "There is constant noise from the takeaway fan.",
         "Parties upstairs keep us awake every {day}.",
         "Our neighbour practises loud drums after midnight.",
+        "The din from the car wash goes on until the small hours.",
     ],
     "trees": [
         "The tree outside number {n} is leaning badly.",
@@ -74,6 +89,7 @@ MATTERS = {
         "A dead tree is about to fall on the parking area.",
         "Could the limes along {road} be pruned this year?",
         "Branches now cover my upstairs window.",
+        "The ash by the bus stop is rotten and drops limbs in every gale.",
     ],
     "foi": [
         "Under the Freedom of Information Act please list payments to consultants.",
@@ -84,6 +100,7 @@ MATTERS = {
         "Please provide figures for the number of homeless families housed last year.",
         "How much was spent on handling complaints in each ward?",
         "Kindly supply the statistics you keep on noise prosecutions.",
+        "Please disclose the reports on which the new bin rounds were based.",
     ],
     "records": [
         "Please send everything you hold about me.",
@@ -93,6 +110,7 @@ MATTERS = {
         "Please supply my personal data, including call notes.",
         "Let me see what officers have written about me.",
         "Please send a copy of my housing file.",
+        "I would like the notes that were taken at my own interview with you.",
     ],
     "complaint": [
         "I wish to make a formal complaint about how I have been treated.",
@@ -102,6 +120,7 @@ MATTERS = {
         "I want to complain about the conduct of your staff.",
         "The way your office spoke to me was unacceptable.",
         "I am owed an apology for months of wrong advice.",
+        "Your clerk put the phone down on me twice, and I find that disgraceful.",
     ],
     "review": [
         "I do not accept your answer to complaint {ref}.",
@@ -109,6 +128,7 @@ MATTERS = {
         "I remain unhappy with the outcome of {ref}.",
         "Please have someone senior reconsider {ref}.",
         "Your apology in {ref} does not go far enough.",
+        "Kindly take {ref} to the next stage.",
     ],
     "homeless": [
         "My landlord is evicting us in {n} weeks.",
@@ -117,6 +137,7 @@ MATTERS = {
         "I have had a notice to quit and have nowhere to go.",
         "The bailiffs come on {day} and we will have nowhere to live.",
         "I am sleeping on the floor at a different house each night.",
+        "My parents have told me to be out by {day} and I have no roof to go to.",
     ],
     "concern": [
         "I think the child next door is being neglected.",
@@ -126,6 +147,7 @@ MATTERS = {
         "Her son takes her pension and leaves her without food.",
         "The boy downstairs has fresh bruises every week.",
         "My partner hits me and I am frightened for the baby.",
+        "The little girl opposite is always hungry and is locked out in the cold.",
     ],
 }
 NO_REQUEST = [
@@ -144,6 +166,27 @@ ASIDES = [
     "I am not homeless, but please use my work address.",
     "I have always paid my council tax on time.",
 ]
+# Subjects that are mentioned but not raised. The last four are absent from the history.
+SETTLED = [
+    ("potholes", "The pothole I reported has now been filled."),
+    ("bins", "Our bin was missed in the autumn, but that has been sorted out."),
+    ("parking", "I no longer need the parking permit that I asked about."),
+    ("heating", "The boiler has since been mended."),
+    ("complaint", "I withdraw the complaint I made last month."),
+    ("homeless", "You wrote that “anyone facing eviction should call the duty line”."),
+    ("noise", "The barking next door has stopped at last."),
+    ("trees", "There is no need to do anything about the branch now."),
+    ("fly-tipping", "The mattress that was dumped here has already been taken away."),
+    ("repairs", "Your leaflet says “report damp and mould without delay”."),
+]
+JOINERS = [", and also ", "; on top of that, ", ", and while I am writing, "]
+MEMBERS = ["Councillor Standish", "Cllr Amin", "Councillor Whitlock", "Cllr Devereux"]
+FORWARDED = [
+    "Passed on by {} for a constituent",
+    "With the compliments of {}: please deal",
+    "Forwarded from the ward surgery of {}",
+]
+COPIED = ["cc {}", "Copy to {}", "Copied for information to {}"]
 QUOTED = [
     "> You may make a formal complaint at any time.",
     "> Freedom of Information requests are free.",

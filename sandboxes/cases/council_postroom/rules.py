@@ -18,6 +18,7 @@ SERVICES = {
     "parking": "parking",
     "council tax": "revenues",
     "repairs": "housing_repairs",
+    "heating": "housing_repairs",
     "noise": "environmental_health",
     "trees": "parks",
 }
@@ -29,6 +30,7 @@ STATUTORY = {
     "homeless": "homelessness",
     "concern": "safeguarding",
 }
+PRIVATE = {"records", "homeless", "concern"}
 DOCUMENTED: Rules = {
     "teams": {**SERVICES, **STATUTORY},
     "days": {"foi": 20, "complaint": 20, "review": 20, "homeless": 2, "concern": 1},
@@ -37,6 +39,8 @@ DOCUMENTED: Rules = {
     "unpaused": [],
     "concern_alone": False,
     "use_contractor": False,
+    "heating_days": 10,
+    "member_days": 0,
     "one_team": False,
 }
 
@@ -51,6 +55,8 @@ def true_rules(p: dict[str, Any]) -> Rules:
             "review": p["review_days"],
         },
         "offices": [office for office in OFFICES if office != p["outside_office"]],
+        "heating_days": p["heating_days"],
+        "member_days": p["member_days"],
         "unpaused": p["unpaused"],
         "concern_alone": p["concern_alone"],
         "use_contractor": p["use_contractor"],

@@ -22,17 +22,21 @@ def due_date(matter: str, received: date, rules: Rules) -> date:
         year, month = received.year + received.month // 12, received.month % 12 + 1
         last = calendar.monthrange(year, month)[1]
         return working_day_from(date(year, month, min(received.day, last)))
-    for _ in range(rules["days"].get(matter, 10)):
+    days = {**rules["days"], "heating": rules["heating_days"], "member": rules["member_days"]}
+    for _ in range(days.get(matter, 10)):
         received = working_day_from(received + timedelta(days=1))
     return received
 
 
 def refer(matters: list[str], stamps: Stamps, scanned: date, rules: Rules) -> dict[str, str]:
-    """The due date for each team that must have the letter."""
+    """The due date for each team that must have it. `member` marks a councillor's casework."""
     received = min([scanned] + [day for office, day in stamps if office in rules["offices"]])
     if "concern" in matters and rules["concern_alone"]:
         matters = ["concern"]
-    teams = rules["teams"]
-    if matters == ["repairs"] and rules["use_contractor"]:
-        teams = {"repairs": "repairs_contractor"}
+    raised = [matter for matter in matters if matter != "member"]
+    teams = {**rules["teams"], "member": "member_services"}
+    if raised in (["repairs"], ["heating"]) and rules["use_contractor"]:
+        teams[raised[0]] = "repairs_contractor"
+    if not rules["member_days"]:
+        matters = raised
     return {teams[matter]: due_date(matter, received, rules).isoformat() for matter in matters}

@@ -16,7 +16,7 @@ RULES = json.loads(Path(__file__).with_name("rules.json").read_text())
 def route(letter: dict[str, str]) -> dict[str, Any]:
     matters = read_matters(letter["text"])
     if RULES["one_team"]:
-        matters = sorted(matters, key=list(RULES["teams"]).index)[:1]
+        matters = [matter for matter in RULES["teams"] if matter in matters][:1]
     scanned = date.fromisoformat(letter["scanned"])
-    referrals = refer(matters, read_stamps(letter["text"]), scanned, RULES)
+    referrals = refer(matters, read_stamps(letter["text"], scanned.year), scanned, RULES)
     return {"referrals": [{"team": team, "due": due} for team, due in referrals.items()]}

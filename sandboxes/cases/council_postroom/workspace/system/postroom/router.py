@@ -10,6 +10,5 @@ DAYS = {"foi": 20, "complaints": 20, "homelessness": 2, "safeguarding": 1}
 
 def route(letter):
     team = pick_team(letter["text"])
-    # TODO: Bev says some letters come with a counter stamp. Does that matter?
     due = add_working_days(date.fromisoformat(letter["scanned"]), DAYS.get(team, 10))
     return {"referrals": [{"team": team, "due": due.isoformat()}]}
