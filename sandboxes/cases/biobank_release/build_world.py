@@ -36,19 +36,15 @@ def build(ws: Path) -> None:
     exports.write(Cohort("history", 240), Path(ws, "data/extract"))
     entries = [
         ("2026-01-09", "Desk", "Caller upset to be left out of studies: only wanted no more post."),
-        (
-            "2026-02-02",
-            "Statistics",
-            "Two results for one tube again. Handbook out of date? Ask Mei.",
-        ),
-        ("2026-03-30", "Stores", "Freezer alarm report finally filed. Gethin has the details."),
+        ("2026-01-27", "Clinic", "Van late back from the village clinics again."),
+        ("2026-02-02", "Statistics", "Applicant's analysis plan received and filed."),
+        ("2026-02-19", "Desk", "Newsletter went out with last year's date."),
+        ("2026-04-08", "Stores", "Call-out invoice for the night alarm passed for payment."),
         ("2026-04-14", "Statistics", "Applicant asks why nobody in the cohort has a low CRP."),
-        ("2026-05-06", "Quality", f"{params['switch_analyte']} rejects are up. No reply from lab."),
-        (
-            "2026-06-22",
-            "Quality",
-            "External QA return failed for one assay. Worksheet with Ifeoma.",
-        ),
+        ("2026-05-06", "Quality", f"{params['switch_analyte']} rejects are up."),
+        ("2026-05-18", "Statistics", "Spring draft had more poor kidneys than the county does."),
+        ("2026-06-03", "Desk", "GP rang about a low sugar that we reported. Patient is fine."),
+        ("2026-06-22", "Quality", "External QA returns are in. All but one passed."),
         ("2026-06-29", "Registry", "Same person enrolled a third time. Merged again."),
     ]
     rows = [dict(zip(("date", "team", "note"), entry)) for entry in entries]

@@ -62,5 +62,8 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
             "switch_date": day(35, 80),
             "thaw_freezer": f"FZ{rng.randint(1, 4)}",
             "thaw_date": day(40, 90),
+            "bench_minutes": rng.choice([90, 120, 150, 180]),
+            "jaffe_until": day(85, 115),
+            "jaffe_offset": rng.randint(22, 32),
         }
     )

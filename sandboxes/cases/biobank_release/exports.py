@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ import casekit
 CODES = {"glucose": "GLU", "creatinine": "CREA", "crp": "CRP"}
 
 
-def _ashby(stem: Path, runs: list[Run], rng: random.Random) -> None:
+def _ashby(stem: Path, runs: list[Run], cohort: Cohort) -> None:
+    rng = cohort.rng
     rows = [
         {
             "barcode": run.barcode.lstrip("0") if rng.random() < 0.2 else run.barcode,
@@ -28,7 +28,7 @@ def _ashby(stem: Path, runs: list[Run], rng: random.Random) -> None:
     casekit.write_csv(f"{stem}.csv", rows)
 
 
-def _ashby_new(stem: Path, runs: list[Run], _: random.Random) -> None:
+def _ashby_new(stem: Path, runs: list[Run], _: Cohort) -> None:
     lines = ["H|ASHBY|2"]
     for run in runs:
         lines.append(f"S|{run.barcode}|{run.day.replace('-', '')}")
@@ -38,13 +38,17 @@ def _ashby_new(stem: Path, runs: list[Run], _: random.Random) -> None:
     casekit.write_text(f"{stem}.txt", "\n".join(lines) + "\n")
 
 
-def _noorder(stem: Path, runs: list[Run], rng: random.Random) -> None:
+def _noorder(stem: Path, runs: list[Run], cohort: Cohort) -> None:
+    rng = cohort.rng
     columns = {name: f"{CODES[name]} ({SI_UNIT[name]})" for name in ANALYTES}
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for run in runs:
+        year, month, day = run.day.split("-")
+        if rng.random() < 3 * cohort.slips:
+            month, day = day, month
         blank = {
             "Monster": run.barcode + rng.choice(["", "", "", "-A", "-b "]),
-            "Datum": ".".join(reversed(run.day.split("-"))),
+            "Datum": f"{day}.{month}.{year}",
             **dict.fromkeys(columns.values(), rng.choice(["", "n.b."])),
         }
         row = rows.setdefault((run.barcode, run.day), blank)
@@ -52,7 +56,8 @@ def _noorder(stem: Path, runs: list[Run], rng: random.Random) -> None:
     casekit.write_csv(f"{stem}.csv", list(rows.values()), ";")
 
 
-def _kestrel(stem: Path, runs: list[Run], rng: random.Random) -> None:
+def _kestrel(stem: Path, runs: list[Run], cohort: Cohort) -> None:
+    rng = cohort.rng
     rows: list[dict[str, Any]] = []
     for run in runs:
         row = {
@@ -77,7 +82,6 @@ def _kestrel(stem: Path, runs: list[Run], rng: random.Random) -> None:
 
 
 def write(cohort: Cohort, folder: Path, new_layout: bool = False) -> None:
-    rng = cohort.rng
     for name, rows in cohort.registry.items():
         casekit.write_csv(folder / "registry" / f"{name}.csv", rows)
     batches: dict[tuple[str, str], list[Run]] = {}
@@ -87,6 +91,6 @@ def write(cohort: Cohort, folder: Path, new_layout: bool = False) -> None:
         writer = {"ashby": _ashby, "noorder": _noorder, "kestrel": _kestrel}[lab]
         if lab == "ashby" and new_layout and month >= "2026-03":
             writer = _ashby_new
-        writer(folder / "labs" / f"{lab}_{month}", runs, rng)
+        writer(folder / "labs" / f"{lab}_{month}", runs, cohort)
         if lab != "kestrel" and month in cohort.params["resent_months"]:
-            writer(folder / "labs" / f"{lab}_resend_{month}", runs, rng)
+            writer(folder / "labs" / f"{lab}_resend_{month}", runs, cohort)

@@ -10,7 +10,8 @@ import casekit
 
 RULES = (
     "covered_forms keep_code rerun_rule limit_rule switch_analyte switch_date drift_lab "
-    "drift_analyte drift_from drift_to drift_factor thaw_freezer thaw_analyte thaw_date"
+    "drift_analyte drift_from drift_to drift_factor thaw_freezer thaw_analyte thaw_date "
+    "bench_minutes jaffe_lab jaffe_until jaffe_offset"
 )
 
 

@@ -41,17 +41,24 @@ def _day(offset: int) -> str:
     return (date(2026, 1, 1) + timedelta(offset)).isoformat()
 
 
+def _time(minutes: int) -> str:
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
 class Cohort:
     def __init__(self, purpose: str, size: int) -> None:
         self.params = casekit.params()
         self.rng: random.Random = casekit.rng(purpose)
+        self.slips = 0.025 if purpose == "history" else 0.08  # the chance of each clerical fault
         self.people: list[Person] = []
         self.runs: list[Run] = []
         self.registry: dict[str, list[dict[str, Any]]] = {
             name: [] for name in ("consents", "withdrawals", "merges", "samples", "relabels")
         }
         self._ids = [f"HM{n}" for n in self.rng.sample(range(10000, 99999), size * 3)]
-        self._barcodes = [f"{n:08d}" for n in self.rng.sample(range(10**6, 2 * 10**7), size * 4)]
+        self._barcodes = [f"{n:08d}" for n in self.rng.sample(range(10**6, 2 * 10**7), size * 8)]
+        # No two barcodes have the same digits, so that a swapped pair has only one explanation.
+        self._barcodes = list({"".join(sorted(code)): code for code in self._barcodes}.values())
         for number in range(size):
             self._enrol(number)
         self.people.sort(key=lambda person: person.ids)
@@ -99,16 +106,33 @@ class Cohort:
     def _sample(self, owner: str, visit: str, facts: set[str]) -> dict[str, float]:
         rng, rules = self.rng, self.params
         barcode, freezer = self._barcodes.pop(), f"FZ{rng.randint(1, 4)}"
+        drawn = rng.randrange(8 * 60, 12 * 60)
+        wait = rng.randint(15, 80) if rng.random() < 0.7 else rng.randint(81, 420)
+        stood = wait > rules["bench_minutes"]
         self.registry["samples"].append(
-            {"barcode": barcode, "participant_id": owner, "visit": visit, "freezer": freezer}
+            {
+                "barcode": barcode,
+                "participant_id": owner,
+                "visit": visit,
+                "drawn": _time(drawn),
+                "spun": _time(drawn + wait),
+                "freezer": freezer,
+            }
         )
-        if rng.random() < 0.08:
+        for chance in (0.1, 5 * self.slips):
+            if rng.random() >= chance:
+                break
             old, barcode = barcode, self._barcodes.pop()
             self.registry["relabels"].append({"old_barcode": old, "new_barcode": barcode})
+        if rng.random() < self.slips:
+            at = rng.randint(2, 6)
+            barcode = barcode[:at] + barcode[at + 1] + barcode[at] + barcode[at + 2 :]
         lab, first = rng.choice(LABS), rng.randint(4, 160)
         values = {}
         for analyte in ANALYTES:
             level = rng.uniform(*RANGE[analyte])
+            decayed = stood and analyte == "glucose"
+            level *= 0.7 if decayed else 1
             below = analyte == "crp" and rng.random() < 0.3
             count = 1 if below else rng.choices([1, 2, 3], [80, 14, 6])[0]
             valid = []
@@ -119,6 +143,8 @@ class Cohort:
                 thawed = (freezer, analyte) == (rules["thaw_freezer"], rules["thaw_analyte"])
                 if thawed and day >= rules["thaw_date"]:
                     facts.add("F_freezer")
+                elif decayed:
+                    facts.add("F_bench_time")
                 elif value is not None:
                     valid.append(value)
             if len(valid) > 1:
@@ -139,6 +165,8 @@ class Cohort:
         mass = lab == "kestrel" and self.rng.random() < 0.5
         silent = (lab, analyte) == ("noorder", rules["switch_analyte"])
         mass = mass or (silent and day >= rules["switch_date"])
+        mislabelled = lab != "noorder" and analyte != "crp" and self.rng.random() < 1.5 * self.slips
+        mass = mass or mislabelled
         scale = PER_MG_DL[analyte] if mass else 1.0
         if level is None:
             facts.add("F_below_limit")
@@ -149,9 +177,13 @@ class Cohort:
             if drifted and rules["drift_from"] <= day <= rules["drift_to"]:
                 facts.add("F_calibration")
                 scale /= rules["drift_factor"]
-            text = f"{level / scale:.4g}"
-            value = float(text) * scale
+            offset = 0
+            if (lab, analyte) == (rules["jaffe_lab"], "creatinine") and day < rules["jaffe_until"]:
+                facts.add("F_method")
+                offset = rules["jaffe_offset"]
+            text = f"{(level + offset) / scale:.4g}"
+            value = float(text) * scale - offset
         spoiled = lab != "noorder" and self.rng.random() < 0.05
-        unit = "mg/dL" if mass else SI_UNIT[analyte]
+        unit = "mg/dL" if mass and not mislabelled else SI_UNIT[analyte]
         self.runs.append(Run(lab, barcode, analyte, day, text, unit, spoiled))
         return None if spoiled else value

@@ -14,4 +14,6 @@ install(
     limit_rule=None,
     drift_lab=None,
     thaw_freezer=None,
+    jaffe_lab=None,
+    bench_minutes=24 * 60,
 )

@@ -37,29 +37,40 @@ def _eligible(folder: str, merges: dict[str, str]) -> set[str]:
 def _value(lab: str, analyte: str, day: str, text: str, unit: str) -> float | None:
     switched = (lab, analyte) == ("noorder", RULES["switch_analyte"])
     value = float(text.lstrip("<"))
-    if unit == "mg/dL" or (switched and day >= RULES["switch_date"]):
+    mislabelled = {"glucose": value > 30, "creatinine": value < 10}.get(analyte)
+    if unit == "mg/dL" or mislabelled or (switched and day >= RULES["switch_date"]):
         value *= FROM_MG_DL[analyte]
     if text.startswith("<"):
         return value * LIMIT_SHARE[RULES["limit_rule"]] if RULES["limit_rule"] else None
     drifted = (lab, analyte) == (RULES["drift_lab"], RULES["drift_analyte"])
     if drifted and RULES["drift_from"] <= day <= RULES["drift_to"]:
         value /= RULES["drift_factor"]
+    if (lab, analyte) == (RULES["jaffe_lab"], "creatinine") and day < RULES["jaffe_until"]:
+        value -= RULES["jaffe_offset"]
     return value
+
+
+def _minutes(time: str) -> int:
+    return int(time[:2]) * 60 + int(time[3:])
+
+
+def _spoiled(sample: dict[str, str], analyte: str, day: str) -> bool:
+    thawed = (sample["freezer"], analyte) == (RULES["thaw_freezer"], RULES["thaw_analyte"])
+    stood = _minutes(sample["spun"]) - _minutes(sample["drawn"]) > RULES["bench_minutes"]
+    return (thawed and day >= RULES["thaw_date"]) or (stood and analyte == "glucose")
 
 
 def build(folder: str) -> list[dict]:
     merges = {row["retired_id"]: row["kept_id"] for row in table(folder, "merges")}
     relabels = {row["new_barcode"]: row["old_barcode"] for row in table(folder, "relabels")}
     samples = {row["barcode"]: row for row in table(folder, "samples")}
+    by_digits = {"".join(sorted(barcode)): barcode for barcode in [*samples, *relabels]}
     eligible = _eligible(folder, merges)
     runs: dict[tuple[str, str], dict[str, float]] = {}
     for lab, barcode, analyte, day, text, unit in labs.read(folder):
-        sample = samples[_follow(relabels, barcode)]
+        sample = samples[_follow(relabels, by_digits["".join(sorted(barcode))])]
         person = _follow(merges, sample["participant_id"])
-        thawed = (sample["freezer"], analyte) == (RULES["thaw_freezer"], RULES["thaw_analyte"])
-        value = (
-            None if thawed and day >= RULES["thaw_date"] else _value(lab, analyte, day, text, unit)
-        )
+        value = None if _spoiled(sample, analyte, day) else _value(lab, analyte, day, text, unit)
         if person in eligible and sample["visit"] == "baseline" and value is not None:
             runs.setdefault((person, analyte), {})[day] = value
     rows: dict[str, dict] = {}

@@ -30,7 +30,9 @@ def _ashby(paths: list[Path]) -> Iterator[tuple]:
 def _noorder(paths: list[Path]) -> Iterator[tuple]:
     for path in paths:
         for row in csv.DictReader(path.read_text().splitlines(), delimiter=";"):
-            barcode, day = row.pop("Monster"), "-".join(reversed(row.pop("Datum").split(".")))
+            barcode, (first, second, year) = row.pop("Monster"), row.pop("Datum").split(".")
+            month = path.stem[-2:]  # settles which way round the date was typed
+            day = f"{year}-{month}-{first if second == month else second}"
             for column, text in row.items():
                 if text not in ("", "n.b."):
                     code, unit = column.split()
