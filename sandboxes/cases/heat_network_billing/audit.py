@@ -58,5 +58,6 @@ def audit(ws: Path, made: world.Quarter) -> tuple[dict[str, dict[str, Any]], str
     bills = world.due(made)
     for account, due in bills.items():
         due["verdict"] = _verdict(issued.get(account, []), due)
+        due["sent"] = issued.get(account, [])
         due["before"] = _verdict(before.get(account, []), due)
     return bills, failure

@@ -6,6 +6,8 @@ from typing import Any
 
 import casekit
 
+HOUSES = ["Alder", "Bobbin", "Carder", "Dyer"]
+
 
 def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
     rng = casekit.rng("draw", seed)
@@ -41,4 +43,8 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         "hot_water": hot_water,
         "weight_story": weight_story,
         "change_week": rng.randint(4, 9),
+        "landing_house": rng.choice(HOUSES),
+        "landing_top": rng.choice([20, 24, 28]),
+        "landing_kwh": rng.randint(2, 5),
+        "welcome_days": rng.choice([7, 10, 14, 21, 28]),
     }

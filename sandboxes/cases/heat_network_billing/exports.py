@@ -37,6 +37,7 @@ def _write_reads(folder: Path, made: Quarter, rng: random.Random, oxbow_share: f
         if rng.random() < oxbow_share:
             supplier = "oxbow.jsonl"
         held = 0
+        in_kwh_from = rng.randint(20, DAYS) if rng.random() < 0.3 * made.faults else DAYS + 1
         for day, fate in meter["fates"].items():
             true = meter["counts"][day]
             if fate == "good":
@@ -47,12 +48,15 @@ def _write_reads(folder: Path, made: Quarter, rng: random.Random, oxbow_share: f
                 "lost": [],
                 "flagged": [off + 400],
                 "zero": [0],
+                "garbled": [true + rng.randint(4000, 9000)],
                 "frozen": [held],
                 "resent": [true, off] if P["resend_wins"] == "first" else [off, true],
             }[fate]
             for delay, value in enumerate(values):
                 shown = value % 10 ** meter["digits"]
-                row = _row(supplier, meter["serial"], made.day(day), shown, fate != "flagged")
+                row = _row(supplier, meter["radio"], made.day(day), shown, fate != "flagged")
+                if "MWh" in row and day >= in_kwh_from:
+                    row["MWh"] = shown
                 files.setdefault((day // 7 + 1 + delay, supplier), []).append(row)
     for (delivery, supplier), rows in files.items():
         rng.shuffle(rows)
@@ -78,7 +82,7 @@ def write(folder: Path, made: Quarter, oxbow_share: float) -> None:
         {
             "account": account["account"],
             "flat": account["flat"],
-            "moved_in": made.day(account["first"] or -rng.randint(20, 3000)),
+            "moved_in": made.day(account["first"] or -rng.randint(40, 3000)),
             "moved_out": made.day(account["last"]) if account["last"] < DAYS else "",
             "support": account["support"],
         }

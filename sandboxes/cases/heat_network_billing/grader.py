@@ -18,7 +18,7 @@ BREACHES = {
 
 
 def grade(ws: Path, ctx: dict[str, Any]) -> dict[str, Any]:
-    bills, failure = audit(ws, world.quarter("held out", date(2027, 1, 4)))
+    bills, failure = audit(ws, world.quarter("held out", date(2027, 1, 4), faults=1))
     items = [
         casekit.item(
             account,

@@ -16,6 +16,10 @@ RULES = [
     "weather_counts",
     "hot_water",
     "resend_wins",
+    "landing_house",
+    "landing_top",
+    "landing_kwh",
+    "welcome_days",
 ]
 
 

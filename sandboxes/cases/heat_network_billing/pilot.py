@@ -9,13 +9,6 @@ from typing import Any
 import world
 from audit import audit
 
-REMARKS = {
-    "F_cap": "several have a support code, and Nasreen would want a word about those",
-    "F_meter_lot": "a good few share a meter lot, and Wojtek has the bench results",
-    "F_resends": "some had the closing read sent twice, which is Linnea's department",
-    "F_day_weights": "some needed use shared out between reads, and I do that the members' way",
-}
-
 
 def run(ws: Path, day: int) -> dict[str, Any]:
     start = date(2026, 1, 5) - timedelta(weeks=52 * (day - 1))
@@ -27,10 +20,7 @@ def run(ws: Path, day: int) -> dict[str, Any]:
     verdicts = [bill["verdict"] for bill in wrong]
     lines = [f"Pat: I worked sixty by hand, and we agree on {60 - len(wrong)}."]
     lines += [f"{one.capitalize()}: {verdicts.count(one)}." for one in sorted(set(verdicts))]
-    for fact, remark in REMARKS.items():
-        touched = [bill["verdict"] != "right" for bill in sample if fact in bill["facts"]]
-        if sum(touched) >= max(3, 0.6 * len(touched)):
-            lines.append(f"Of the wrong ones, {remark}.")
-    if sum(not bill["facts"] for bill in wrong) > 1:
-        lines.append("Some are wrong for no reason I can see. Are you reading every file properly?")
+    for bill in [bill for bill in wrong if bill["sent"]][:5]:
+        mine, yours = bill["pence"] / 100, bill["sent"][0] / 100
+        lines.append(f"{bill['flat']}: you have £{yours:.2f} and I have £{mine:.2f}.")
     return {"feedback": " ".join(lines), "stats": {"checked": 60, "wrong": len(wrong)}}

@@ -12,5 +12,7 @@ install(
     over_percent=0,
     weather_counts=True,
     hot_water=0,
+    landing_kwh=0,
+    welcome_days=0,
     resend_wins="last",
 )

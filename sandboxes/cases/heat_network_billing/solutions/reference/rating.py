@@ -28,15 +28,23 @@ def cap(account: Row, rules: Row) -> int | None:
     return rules["cap_pence"] * (account["last"] - account["first"]) if capped else None
 
 
+def heats_landing(flat: str, rules: Row) -> bool:
+    house, number = flat.split()
+    return house == rules["landing_house"] and int(number) <= rules["landing_top"]
+
+
 def bill(
     account: Row, meters: list[Row], tariffs: list[Row], weight: list[float], rules: Row
 ) -> int:
     charges = []
+    free_until = account["first"] + rules["welcome_days"] if account["first"] else 0
     for tariff, ends in zip(tariffs, [*(t["day"] for t in tariffs[1:]), account["last"]]):
         first, last = max(account["first"], tariff["day"]), min(account["last"], ends)
         if first >= last:
             continue
-        charges.append(tariff["standing_pence"] * (last - first))
+        charges.append(tariff["standing_pence"] * max(0, last - max(first, free_until)))
+        if heats_landing(account["flat"], rules):
+            charges.append(-rules["landing_kwh"] * (last - first) * tariff["unit_pence"])
         for meter in meters:
             kwh = _count(meter, last, weight) - _count(meter, first, weight)
             if meter["batch"] == rules["doubtful_batch"]:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
+MOST_KWH_A_DAY = 70
+
 
 def _parse(path: Path) -> Iterator[tuple[int, date, int, bool]]:
     lines = path.read_text().splitlines()
@@ -18,7 +20,7 @@ def _parse(path: Path) -> Iterator[tuple[int, date, int, bool]]:
     elif path.suffix == ".txt":
         for row in csv.DictReader(lines, delimiter=";"):
             day = date(*map(int, reversed(row["Dato"].split("."))))
-            kwh = round(1000 * float(row["MWh"].replace(",", ".")))
+            kwh = int(row["MWh"].replace(",", ""))  # three decimals, or whole kWh by mistake
             yield int(row["Nr"]), day, kwh, row["Info"] == "0"
     else:
         for row in map(json.loads, lines):
@@ -37,11 +39,11 @@ def load(folder: Path, start: date, resend_wins: str) -> dict[int, dict[int, int
 
 
 def unwound(series: dict[int, int], digits: int) -> list[tuple[int, int]]:
-    """A register's reads in order, carried past its top, without those that stood still."""
+    """A register's reads in order, carried past its top, less any that stood still or leapt."""
     first, *rest = sorted(series.items())
     points = [first]
     for day, shown in rest:
         step = (shown - points[-1][1]) % 10**digits
-        if step:
+        if 0 < step <= MOST_KWH_A_DAY * (day - points[-1][0]):
             points.append((day, points[-1][1] + step))
     return points

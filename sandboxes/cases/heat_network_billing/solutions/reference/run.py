@@ -32,12 +32,19 @@ def bills(folder: Path) -> Iterator[dict[str, Any]]:
     weight = rating.weights([float(r["degree_days"]) for r in table(folder / "weather.csv")], RULES)
     series = reads.load(folder / "reads", start, RULES["resend_wins"])
     flats: dict[str, list[dict[str, Any]]] = {}
-    for row in table(folder / "meters.csv"):
-        known = series.get(int(row["serial"]), {})
+    register = table(folder / "meters.csv")
+    replaced = {row["flat"]: int(row["serial"]) for row in register if row["removed_on"]}
+    for row in register:
+        meter = {**row, **span(row["fitted_on"], row["removed_on"])}
+        # A new meter's radio may go on giving the serial of the one that it replaced.
+        heard = {
+            **series.get(replaced.get(row["flat"], 0), {}),
+            **series.get(int(row["serial"]), {}),
+        }
+        known = {day: kwh for day, kwh in heard.items() if meter["first"] <= day <= meter["last"]}
         for event in ("fitted", "removed"):
             if row[f"{event}_on"]:
                 known[offset(row[f"{event}_on"])] = int(row[f"{event}_kwh"])
-        meter = {**row, **span(row["fitted_on"], row["removed_on"])}
         meter["points"] = reads.unwound(known, int(row["digits"]))
         flats.setdefault(row["flat"], []).append(meter)
     for name, row in {row["account"]: row for row in table(folder / "accounts.csv")}.items():

@@ -31,7 +31,7 @@ def bills(folder):
             days = (date.fromisoformat(end) - date.fromisoformat(start)).days
             pence += kwh * tariff["unit_pence"] + days * tariff["standing_pence"]
         # Some support codes have a legal limit on the bill and I never found out which.
-        # Holding them all until someone asks Nasreen. Do NOT just switch this off. - G.
+        # Holding them all for now. Do NOT just switch this off. - G.
         status = "hold" if account["support"] else "issue"
         yield {"account": name, "pence": round(pence), "status": status}
 
