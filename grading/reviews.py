@@ -55,6 +55,11 @@ class Panel:
         return [place for place, (a, b) in enumerate(self.pairs) if a != b]
 
     @property
+    def agreement(self) -> float | None:
+        """The share of the criteria that the first two reviewers marked alike."""
+        return fmean(a == b for a, b in self.pairs) if self.pairs else None
+
+    @property
     def settling(self) -> bool:
         return len(self.reviews) == 2 and bool(self.disputed)
 

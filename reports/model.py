@@ -132,6 +132,7 @@ class Slice(Frozen):
     runs: int
     tasks: int
     cases: int
+    seen_before: int  # runs by a person or a remote agent that had played the case already
     resolved: int
     resolved_rate: Number
     worse_than_before: int | None

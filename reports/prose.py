@@ -23,10 +23,15 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def _fixed(number: float, places: int = 2) -> str:
+    """Never -0.00."""
+    return f"{round(number, places) + 0.0:.{places}f}"
+
+
 def span(interval: Interval | None, places: int = 2) -> str:
     if interval is None:
         return "unknown"
-    return " to ".join(f"{round(end, places) + 0.0:.{places}f}" for end in interval)
+    return " to ".join(_fixed(end, places) for end in interval)
 
 
 def counting_rule(study: Study) -> str:
@@ -63,7 +68,7 @@ def findings(report: Report) -> Iterator[str]:
     interval = f" (95% interval {span(best.interval)})" if best.interval else ""
     yield (
         f"{'As claimed at' if report.provenance == 'claimed' else 'At'} {level}, "
-        f"{best.agent} scores {'highest, at ' * bool(rest)}{best.score:.2f}{interval} "
+        f"{best.agent} scores {'highest, at ' * bool(rest)}{_fixed(best.score)}{interval} "
         f"and resolves {best.resolved} of {plural(best.tasks, 'task')}. A score of 0 is the "
         "system as found, and 1 is the reference solution."
     )
@@ -92,6 +97,21 @@ def findings(report: Report) -> Iterator[str]:
         )
 
 
+def _head_starts(groups: list[Group]) -> Iterator[str]:
+    for kind, who in (("person", "The human baseline"), ("remote", "A remote agent's result")):
+        seen = [
+            f"{g.agent} in {g.seen_before:,} of {plural(g.runs, 'run')} at {g.level}"
+            for g in groups
+            if g.kind == kind and g.seen_before
+        ]
+        if seen:
+            more = f"; and {len(seen) - 6} more" * (len(seen) > 6)
+            yield (
+                f"{who} is not all first attempts. The case had been practised or played before "
+                f"by {'; '.join(seen[:6])}{more}."
+            )
+
+
 def limits(report: Report) -> Iterator[str]:
     counts, groups = report.counts, report.groups
     if report.provenance == "claimed":
@@ -107,6 +127,7 @@ def limits(report: Report) -> Iterator[str]:
         )
     if report.purpose == "development":
         yield "The plan's purpose is development, so agents may have been tuned on these tasks."
+    yield from _head_starts(groups)
     bases = {group.interval_basis for group in groups}
     close = [
         g for g in groups if any(c.within_noise and c.verdict != "unknown" for c in g.criteria)

@@ -50,7 +50,7 @@ class Assignment(NamedTuple):
     """All that a reviewer is shown: no agent, run, score or other reviewer's name."""
 
     title: str
-    brief: str
+    brief: str | None  # None at L0, where it states the hidden facts
     note: dict[str, str]
     questions: list[Question]
     settling: bool
@@ -147,9 +147,10 @@ def assignment(principal: Principal, ticket: str) -> Assignment:
         run, names, pairs = journal.run, _names(principal.org, journal), panel.pairs
         _refuse(panel.bars(principal.account, run.started.participant))
         earlier = panel.reviews if panel.settling else []
+        brief = view.overview(journal, score_is_visible=False).brief
         return Assignment(
             title=waiting.title,
-            brief=view.overview(journal, score_is_visible=False).brief,
+            brief=None if run.started.level == "L0" else brief,
             note={
                 heading: reviews.unsigned(_cut(journal.text(blob)), names)
                 for heading, blob in reviews.note_parts(run).items()
@@ -159,7 +160,9 @@ def assignment(principal: Principal, ticket: str) -> Assignment:
                 for place in panel.wanted(len(waiting.rubric))
             ],
             settling=panel.settling,
-            comments=[journal.text(review.comment) for review in earlier if review.comment],
+            comments=[
+                reviews.unsigned(journal.text(one.comment), names) for one in earlier if one.comment
+            ],
         )
 
 

@@ -90,6 +90,7 @@ class RunRow(Frozen):
     has_note: bool | None = None
     reviews: int = 0
     note_score: float | None = None
+    review_agreement: float | None = None
 
     case_digest: str | None = None
     router: str | None = None
@@ -124,6 +125,11 @@ class RunRow(Frozen):
     @property
     def started(self) -> bool:
         return self.status not in ("planned", "no_show")
+
+    @property
+    def seen_before(self) -> bool:
+        """Whether someone who can remember had played the case already, if only for practice."""
+        return bool(self.exposure) and self.kind in ("person", "remote")
 
 
 def _of_task(task: Task) -> dict[str, object]:
@@ -257,6 +263,7 @@ def _reviewed(run: Run, panel: Panel) -> dict[str, object]:
         "has_note": bool(note_parts(run)) if run.submitted else None,
         "reviews": len(panel.reviews),
         "note_score": None if panel.score is None else round(panel.score, 4),
+        "review_agreement": None if panel.agreement is None else round(panel.agreement, 4),
         "review_pairs": panel.pairs,
         "staff_reviews": sum(not review.blind for review in panel.reviews),
     }

@@ -114,6 +114,8 @@ def board(report: Report) -> Table:
     columns.append(Column("Cost per run", "usd", "operations.cost.usd_per_run"))
     if any(group.operations.cost.usd_per_resolved is not None for group in report.groups):
         columns.append(PER_RESOLVED._replace(title="Per accepted"))
+    if any(group.seen_before for group in report.groups):
+        columns.append(Column("Case seen before", "count", "seen_before"))
     if report.reviews.reviewed:
         columns.append(NOTE)
     if any(group.criteria for group in report.groups):

@@ -1,3 +1,8 @@
+import csv
+import io
+import json
+
+import openpyxl
 import pytest
 
 from fdeledger.engagement.events.review import NoteReviewed
@@ -8,10 +13,10 @@ from grading.reviews import WITHHELD, alpha, unsigned
 from reports import projections, reviewing
 from reports.bundles.export import export
 from reports.bundles.verify import verify
-from reports.formats import render
+from reports.formats import MEDIA_TYPES, render
 from reports.source import LedgerSource
 from tests.console.support import NOTE, ORG, deliver, links, person, register, review
-from tests.service.support import browser
+from tests.service.support import browser, plan
 from tests.support import cli
 
 
@@ -57,13 +62,13 @@ def test_two_who_agree_finish_a_note(campaign, run):
 
 def test_a_third_settles_only_what_differs_and_no_score_moves(campaign, run):
     before = acme(campaign)
-    review("ann", [2, 0], comment="No risk is named.")
+    review("ann", [2, 0], comment="Acme names no risk.")
     review("bob", [2, 2])
     cy = person("cy")
     [waiting] = reviewing.queue(cy)
     assigned = reviewing.assignment(cy, waiting.ticket)
     assert assigned.questions == [(1, "Names the risks", (0, 2))]
-    assert assigned.comments == ["No risk is named."]
+    assert assigned.comments == [f"{WITHHELD} names no risk."]
     assert acme(campaign).reviews.note_score is None
     with pytest.raises(Invalid):
         review("cy", [0, 1])
@@ -78,11 +83,32 @@ def test_a_third_settles_only_what_differs_and_no_score_moves(campaign, run):
         ).items()
         <= before.model_dump().items()
     )
+
+
+def test_every_format_has_the_reviews_beside_the_score(campaign, run):
+    score = acme(campaign).score
+    review("ann", [2, 0])
+    review("bob", [2, 2])
+    review("cy", {1: 1})
     report = projections.live_report(ORG, campaign)
-    for form in ("text", "html"):
-        assert b"Note, as reviewed" in render(report, form)
-        assert b"50% (1/2)" in render(report, form)
-    assert b",review_agreement,review_alpha," in render(report, "csv")
+    made = {form: render(report, form) for form in MEDIA_TYPES}
+
+    def first_row(form):
+        rows = csv.DictReader(io.StringIO(made.pop(form).decode()))
+        return next(row for row in rows if row["agent"] == "acme")
+
+    for page in (made.pop("text").decode(), made.pop("html").decode()):
+        assert all(one in page for one in ("Note, as reviewed", "75%", "50% (1/2)", f"{score:.3f}"))
+    group = json.loads(made.pop("json"))["groups"][0]
+    assert (group["score"], group["reviews"]["note_score"]) == (score, 0.75)
+    assert group["reviews"]["agreement"]["value"] == 0.5
+    for row in map(first_row, ("csv", "runs.csv")):
+        figures = [float(row[name]) for name in ("score", "note_score", "review_agreement")]
+        assert figures == [score, 0.75, 0.5]
+    titles, cells, *_ = openpyxl.load_workbook(io.BytesIO(made.pop("xlsx")))["Reviews"].values
+    row = dict(zip(titles, cells, strict=True))
+    assert (row["Score"], row["Note, as reviewed"], row["Agreement"]) == (score, 0.75, 0.5)
+    assert made == {}
 
 
 def test_a_reviewer_sees_neither_the_author_nor_the_other_review(campaign, run):
@@ -97,6 +123,16 @@ def test_a_reviewer_sees_neither_the_author_nor_the_other_review(campaign, run):
     for hidden in (run[:8], campaign[:8], "acme", "rival", "annabel", "thoroughly", " checked"):
         assert hidden not in seen
     assert b"annabel" not in render(projections.live_report(ORG, campaign), "json")
+
+
+@pytest.mark.parametrize(("level", "shown"), [("L3", True), ("L0", False)])
+def test_a_brief_that_states_the_hidden_facts_is_kept_from_reviewers(caller, level, shown):
+    deliver(caller, register(caller, plan(levels=[level])))
+    ann = person("ann")
+
+    assigned = reviewing.assignment(ann, reviewing.queue(ann)[0].ticket)
+
+    assert bool(assigned.brief) == shown
 
 
 def test_nobody_reviews_twice_or_their_own_or_by_anothers_ticket(campaign, run):

@@ -6,9 +6,11 @@ from fdeledger.engagement.events.campaign import StartFaulted
 from fdeledger.engagement.events.contact import Waited
 from fdeledger.engagement.events.run import AgentDeclared, Faulted, Intervened, Items
 from fdeledger.engagement.plan import Criteria, Weights
+from fdeledger.engagement.terms import Participant
 from fdeledger.errors import NotFound
 from ingest.runs import lifecycle
 from ingest.runs.session import holding
+from reports.formats import render
 from tests import support
 from tests.reports.ledgers import (
     NOTHING,
@@ -226,3 +228,18 @@ def test_a_report_says_when_no_checkpoint_covers_it(command):
     regrade(next(iter(campaign.slots)), 0.5)
 
     assert not reported(campaign).evidence.sealed
+
+
+def test_a_human_baseline_is_marked_where_the_person_had_practised():
+    campaign = register(["pat", "sam"], tasks_named("xy"), kind="person")
+    for slot in campaign.slots.values():
+        practised = (slot.agent.name, slot.task.case) == ("pat", "x")
+        who = Participant(name=slot.agent.name, kind="person", exposure=2 * practised)
+        play(campaign, slot, 0.5, participant=who)
+
+    report = reported(campaign)
+
+    assert {group.agent: group.seen_before for group in report.groups} == {"pat": 1, "sam": 0}
+    [line] = [line for line in report.limits if "human baseline" in line]
+    assert line.endswith("practised or played before by pat in 1 of 2 runs at L3.")
+    assert b"Case seen before" in render(report, "html")
