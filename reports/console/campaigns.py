@@ -24,6 +24,7 @@ from .. import figures, projections, study
 from ..source import LedgerSource
 from . import results
 from .inputs import new_key, paged, typed
+from .plan_form import PlanForm
 from .selection import address
 
 CAMPAIGNS_A_PAGE = 20
@@ -60,7 +61,8 @@ def _tally(org: str, campaign: str) -> dict[str, Any]:
     return {
         "link": address(campaign or None),
         "counts": figures.counts(rows),
-        "agents": list(dict.fromkeys(row.agent for row in rows)),
+        "agents": sorted({row.agent for row in rows}),
+        "tasks": len({row.task for row in rows}),
         "incidents": sum(bool(row.incidents) for row in rows),
     }
 
@@ -87,23 +89,39 @@ def index(request: HttpRequest, principal: Principal) -> HttpResponseBase:
     return render(request, "console/index.html", context)
 
 
-@page(STAFF)
-def create(request: HttpRequest, principal: Principal) -> HttpResponseBase:
-    context: dict[str, Any] = {"plan": FIRST_PLAN, "key": new_key()}
+def _plan_page(request: HttpRequest, principal: Principal, text: str) -> HttpResponseBase:
+    """Show a plan. One that was posted is checked, or registered if that button was pressed."""
+    context: dict[str, Any] = {"plan": text, "key": new_key()}
     status = 200
     if request.method == "POST":
-        context["plan"] = text = typed(request, "plan")
         try:
             plan = read_sent_plan(principal.org, text.encode())
             if "register" in request.POST:
                 key = request.POST.get("key")
                 return redirect(address(service.register(access.caller(principal), plan, key)))
             dry = planning.dry_run(plan, service.check(principal.org, plan).values())
-            context |= {"dry": dry, "estimate": display.estimate(dry)}
+            context |= {"dry": dry, "estimate": display.estimate(dry).splitlines()}
         except FdeError as error:
             status, _, context["error"] = describe(error, principal)
     context["cases"] = access.cases(principal.org).values()
     return render(request, "console/create.html", context, status=status)
+
+
+@page(STAFF)
+def choose(request: HttpRequest, principal: Principal) -> HttpResponseBase:
+    cases = access.cases(principal.org)
+    form = PlanForm(cases, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return _plan_page(request, principal, form.plan())
+    listed = sorted(cases.values(), key=lambda case: case.settings.sector or "")
+    context = {"form": form, "cases": listed}
+    return render(request, "console/choose.html", context, status=400 if form.errors else 200)
+
+
+@page(STAFF)
+def create(request: HttpRequest, principal: Principal) -> HttpResponseBase:
+    text = typed(request, "plan") if request.method == "POST" else FIRST_PLAN
+    return _plan_page(request, principal, text)
 
 
 @page(REPORT_READERS)

@@ -87,7 +87,7 @@ def leaderboard(request: HttpRequest, principal: Principal, campaign: str) -> Ht
         links=links,
         progress=progress,
         board=tables.board(report),
-        charts=charts.of_report(report)["Board"],
+        charts=charts.of_report(report, links.of_group)["Board"],
         tables=[tables.criteria(report), *found.tables("Amended scores", "Reviews", "Incidents")],
     )
 
@@ -100,6 +100,7 @@ def sectors(request: HttpRequest, principal: Principal, campaign: str) -> HttpRe
     columns = (tables.SCORE, tables.INTERVAL, tables.TASKS, tables.RESOLVED, tables.INCIDENTS)
     whole = tables.sliced(report, by)
     kept = [0, 1, 2, *map(whole.columns.index, columns)]
+    heat_map = charts.of_report(report, links.of_group)["Score"][-1:]
     table = whole._replace(
         columns=[whole.columns[place] for place in kept],
         rows=[[row[place] for place in kept] for row in sorted(whole.rows, key=lambda r: r[2])],
@@ -112,7 +113,7 @@ def sectors(request: HttpRequest, principal: Principal, campaign: str) -> HttpRe
         links=links,
         by=by,
         dimensions=DIMENSIONS,
-        charts=charts.of_report(report)["Score"][-1:] if by == "sector" and table.rows else [],
+        charts=heat_map if by == "sector" and table.rows else [],
         tables=[table],
         remark=None if table.rows else f"None of these tasks names a {by}.",
     )
@@ -121,10 +122,10 @@ def sectors(request: HttpRequest, principal: Principal, campaign: str) -> HttpRe
 @page(REPORT_READERS)
 def levels(request: HttpRequest, principal: Principal, campaign: str) -> HttpResponseBase:
     study, report, links = found = _results(principal, campaign)
-    drawn = charts.of_report(report)["Comparisons"]
+    drawn = charts.of_report(report, links.of_group)["Comparisons"]
     remark = (
         f"Every run here is at {report.groups[0].level}. A plan with more levels, such as "
-        'levels = ["L3", "L0"], shows how much each agent loses when the brief says less.'
+        '`levels = ["L3", "L0"]`, shows how much each agent loses when the brief says less.'
     )
     return show(
         request,
@@ -141,14 +142,15 @@ def levels(request: HttpRequest, principal: Principal, campaign: str) -> HttpRes
 @page(REPORT_READERS)
 def why(request: HttpRequest, principal: Principal, campaign: str) -> HttpResponseBase:
     study, report, links = found = _results(principal, campaign)
-    drawn = charts.of_report(report)["Why"]
+    drawn = charts.of_report(report, links.of_group)["Why"]
+    gains = charts.breakdown(report.groups, links.of_group)
     return show(
         request,
         "view",
         study,
         "why/",
         links=links,
-        charts=[*drawn, (charts.breakdown(report.groups), "What was gained, and taken off it.")],
+        charts=[*drawn, (gains, "What was gained, and taken off it.")],
         tables=found.tables("Lost uplift", "Score breakdown", "Constraints", "Facts and uplift"),
         remark=None if drawn else "No run has per-item results yet, which the causes come from.",
     )
@@ -159,7 +161,7 @@ def details(request: HttpRequest, principal: Principal, campaign: str) -> HttpRe
     study, report, links = found = _results(principal, campaign)
     titles = ("Operations", "Cost and time", "Best and worst", "Repeats", "Comparisons")
     rest = ("Comparison caveats", "Counts", "Exclusions", "Conditions", "Case digests")
-    drawn = charts.of_report(report)["Operations"]
+    drawn = charts.of_report(report, links.of_group)["Operations"]
     shown = found.tables(*titles, *rest)
     return show(request, "view", study, "details/", links=links, charts=drawn, tables=shown)
 
@@ -187,8 +189,8 @@ def _side_by_side(study: Study, pair: Sequence[Group], links: Links) -> dict[str
     return {
         "comparison": compared[0],
         "charts": [
-            (charts.intervals(pair), "Scores, with 95% intervals."),
-            (charts.losses(pair), "Uplift lost against the reference, by cause."),
+            (charts.intervals(pair, links.of_group), "Scores, with 95% intervals."),
+            (charts.losses(pair, links.of_group), "Uplift lost against the reference, by cause."),
         ],
         "tables": [
             tables.of_items("Side by side", "", (*who, *_SIDE_BY_SIDE), pair),

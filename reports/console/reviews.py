@@ -45,7 +45,7 @@ def note(request: HttpRequest, principal: Principal, ticket: str) -> HttpRespons
     assigned = reviewing.assignment(principal, ticket)
     context |= {
         "assigned": assigned,
-        "brief": prose.render(assigned.brief),
+        "brief": assigned.brief and prose.render(assigned.brief),
         "marks": MARKS,
         "questions": [
             (one, marks.get(one.place), [MARKS[mark] for mark in sorted(one.disputed or ())])

@@ -17,6 +17,7 @@ from fdeledger.engagement.events.imports import ImportRegistered
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.events.system import Entry
 from fdeledger.engagement.imports import Import, import_prefix
+from fdeledger.engagement.script import Script
 from fdeledger.errors import NotFound, unknown
 from fdeledger.ledger import blobs, store
 from grading import explain
@@ -25,6 +26,7 @@ from ingest.importers import explain as explain_claim
 from sandboxes.journal import Journal
 
 from .. import rows
+from ..debrief.facts import facts
 from . import diffs, timeline
 from .inputs import paged
 from .selection import address
@@ -102,17 +104,18 @@ def timeline_page(request: HttpRequest, principal: Principal, run: str) -> HttpR
 
 
 def _state(history: History) -> dict[str, Any]:
-    run, clock = history.run, None
+    run, clock, script = history.run, None, Script(npcs=())
     with suppress(NotFound):  # the case's script was erased
-        clock = calendar.label(_journal(history).script, run.engagement)
+        script = _journal(history).script
+        clock = calendar.label(script, run.engagement)
     return {
         "status": run.status,
         "clock": clock,
         "asked": sorted(run.engagement.asked.items()),
         "trials": run.engagement.trials,
         "charges": math.fsum(history.charges.values()),
-        "known": sorted(run.engagement.facts),
-        "lacked": sorted(set(run.started.task.key_facts) - run.engagement.facts),
+        "facts": facts(run, script, ()),
+        "others": sorted(run.engagement.facts.difference(run.started.task.key_facts)),
     }
 
 

@@ -9,7 +9,7 @@ from django.http import QueryDict
 from fdeledger.errors import Invalid
 
 from ..formats.tables import Column, label
-from ..model import Group
+from ..model import Group, Rate
 from ..prose import CAUSES
 from ..rows import RunRow
 from ..study import MANUAL
@@ -49,6 +49,7 @@ ONLY = {
         "handed back", lambda r: r.claim == "handed_back", ("safe_hand_back_rate",)
     ),
     "injected": Only("with an injected fault", lambda r: r.injects_fault, ("recovery_rate",)),
+    "seen": Only("of a case seen before", lambda r: r.seen_before, ("seen_before",)),
     "note": Only("with a delivery note", lambda r: r.has_note, ("notes",)),
     "reviewed": Only("reviewed", lambda r: r.note_score is not None, ("note_score", "reviewed")),
     **{
@@ -63,6 +64,10 @@ _ALIASES["key fact"] = "fact"
 
 def address(campaign: str | None) -> str:
     return "/console/manual/" if campaign in (None, MANUAL) else f"/console/campaigns/{campaign}/"
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, Rate) and value.value is None)
 
 
 def chosen(rows: Iterable[RunRow], query: QueryDict) -> list[RunRow]:
@@ -89,6 +94,10 @@ class Links:
     def runs(self, terms: Iterable[tuple[str, str]]) -> str:
         return f"{self._base}runs/?{urlencode(list(terms))}"
 
+    def of_group(self, group: Group, sector: str | None = None) -> str:
+        within = [("sector", sector)] if sector else []
+        return self.runs([("agent", group.agent), ("level", group.level), *within])
+
     def run(self, run: str) -> str | None:
         return f"/console/runs/{run}/" if self._opens_runs else None
 
@@ -98,7 +107,7 @@ class Links:
         run = next((value for column, value in cells if column.field == "run"), None)
 
         def target(column: Column, value: Any) -> str | None:
-            if value is None or column.kind == "text":
+            if is_blank(value) or column.kind == "text":
                 return None
             if column.kind == "run" or run:
                 page = self.run(run or value)

@@ -60,7 +60,7 @@ class Room(NamedTuple):
     diff_lines: int
 
 
-GLANCE = Room(blob_bytes=2**17, characters=900, parts=4, compared_lines=300, diff_lines=24)
+GLANCE = Room(blob_bytes=2**17, characters=900, parts=4, compared_lines=300, diff_lines=12)
 CLOSE_UP = Room(blob_bytes=2**21, characters=50_000, parts=30, compared_lines=1000, diff_lines=1000)
 
 
@@ -255,14 +255,17 @@ class Teller:
             case Measured():
                 kpi = "not measurable" if event.kpi is None else f"{event.kpi:.6g}"
                 told.title, incidents = f"Measured: {kpi}", event.incidents
-                told.facts = [f"as found {event.baseline:.6g}", f"reference {event.reference:.6g}"]
+                task = self._history.run.started.task
+                told.facts = [", ".join(filter(None, [task.kpi_name, task.kpi_unit])) or "KPI"]
+                told.facts += [f"as found {event.baseline:.6g}", f"reference {event.reference:.6g}"]
                 self._say(told, "Summary", event.summary)
             case Scored():
-                told.title, incidents = (
-                    f"Scored {event.result.score:.4f}",
-                    self._incidents(told.record),
-                )
-                told.facts = ["resolved" if event.result.resolved else "not resolved"]
+                result, incidents = event.result, self._incidents(told.record)
+                told.title = f"Scored {result.score:.4f}"
+                told.facts = [f"uplift {result.uplift:.4f}"]
+                told.facts += [f"after incidents {result.adjusted_uplift:.4f}"] * bool(incidents)
+                told.facts.append(f"charges {result.penalties.total:.4f}")
+                told.facts.append("resolved" if result.resolved else "not resolved")
                 self._say(told, "Graded again", event.reason)
             case NoteReviewed():
                 told.title = f"Note reviewed by {event.reviewer}"

@@ -17,7 +17,8 @@ _results = [
 _pages = [
     path("", campaigns.index),
     path("manual/", include(_results), {"campaign": MANUAL}),
-    path("campaigns/new/", campaigns.create),
+    path("campaigns/new/", campaigns.choose),
+    path("campaigns/new/plan/", campaigns.create),
     path("campaigns/<id:campaign>/", include(_results)),
     path("campaigns/<id:campaign>/manage/", campaigns.manage),
     path("campaigns/<id:campaign>/close/", campaigns.close),

@@ -1,3 +1,4 @@
+import html
 import io
 import re
 import time
@@ -134,7 +135,7 @@ def test_a_run_of_ten_thousand_events_stays_quick(auditor):
 
 def test_a_plan_is_checked_kept_on_error_and_registered_once(auditor):
     store_toy()
-    text, new = plan().replace("\n", "\r\n"), "/console/campaigns/new/"
+    text, new = plan().replace("\n", "\r\n"), "/console/campaigns/new/plan/"
 
     wrong = auditor.post(new, {"plan": text.replace("levels", "levls"), "register": ""})
     checked = auditor.post(new, {"plan": text, "check": ""})
@@ -146,6 +147,26 @@ def test_a_plan_is_checked_kept_on_error_and_registered_once(auditor):
     assert auditor.get("/console/").text.count(">pilot<") == 1
 
 
+def test_the_form_writes_a_plan_and_keeps_a_name_as_text(auditor):
+    store_toy()
+    name = 'Say "hi"\\ é'
+    chosen = {"name": name, "purpose": "development", "levels": ["L3", "L0"], "repeats": 2}
+    chosen |= {"cases": "corner_bakery", "vendors": "acme, globex,", "people": "pat"}
+
+    page = auditor.post("/console/campaigns/new/", chosen)
+
+    text = html.unescape(re.search(r"<textarea[^>]*>(.*)</textarea>", page.text, re.S)[1])
+    written = read_sent_plan(ORG, text.encode())
+    assert (written.name, written.repeats, set(written.levels)) == (name, 2, {"L3", "L0"})
+    assert {task.split for task in written.tasks} == {"development"}
+    kinds = {agent.name: agent.kind for agent in written.agents}
+    assert kinds == {"acme": "remote", "globex": "remote", "pat": "person"}
+    assert "no campaigns yet" in auditor.get("/console/").text
+    nobody = auditor.post("/console/campaigns/new/", chosen | {"vendors": "", "people": " ,"})
+    assert nobody.status_code == 400
+    assert "Name at least one agent" in nobody.text
+
+
 def test_the_plan_that_the_form_starts_with_is_sound(auditor):
     assert read_sent_plan(ORG, FIRST_PLAN.encode()).size > 0
 
@@ -154,7 +175,7 @@ def test_a_plan_from_the_form_cannot_run_a_program_on_the_server(auditor):
     store_toy()
     text = plan() + '[[agents]]\nname = "mine"\ncommand = ["true"]\n'
 
-    reply = auditor.post("/console/campaigns/new/", {"plan": text, "register": ""})
+    reply = auditor.post("/console/campaigns/new/plan/", {"plan": text, "register": ""})
 
     assert reply.status_code == 403
 
