@@ -15,7 +15,7 @@ def main():
     parser.add_argument("--kills", type=int, default=200, help="shared among the four parts")
     parser.add_argument("--participants", type=int, default=32)
     parser.add_argument("--runs", type=int, default=3, help="for each participant")
-    parser.add_argument("--seconds", type=int, default=1200, help="give up after this long")
+    parser.add_argument("--seconds", type=int, default=3600, help="give up after this long")
     options = parser.parse_args()
 
     # Set before Django reads its settings. No other ledger is touched.

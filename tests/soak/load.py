@@ -24,7 +24,7 @@ class Client:
         self._secret = grant(role, account=name).secret
         self.name, self._web, self._clock = name, web, clock
         self._numbers = itertools.count()
-        self.retries = Counter()
+        self.replies, self.retries = 0, Counter()
 
     def send(self, method, path, body=None, content_type="application/json"):
         """The reply, however many tries it takes. Only a crash's own symptoms are retried."""
@@ -45,6 +45,7 @@ class Client:
                 self.retries["cut off"] += 1
             else:
                 if status < 300:
+                    self.replies += 1
                     return json.loads(reply) if reply else None
                 if status != 503 and b'"code":"busy"' not in reply:
                     raise Failed(f"{method} {path} gave {status}: {reply[:300]}")
@@ -62,7 +63,7 @@ class Acknowledged(NamedTuple):
 class Participant:
     def __init__(self, client, rng, clock):
         self.client, self._rng, self._clock = client, rng, clock
-        self.runs = {}
+        self.runs, self.finished = {}, False
 
     def play(self, campaign, runs, progress):
         """Spread the runs over the kills, so that starts and gradings are hit too."""
@@ -81,6 +82,7 @@ class Participant:
                 self._clock.sleep(self._rng.uniform(0, 1))
             self.client.send("POST", f"runs/{run}/submission/", {})
             done.acts.append(("submitted",))
+        self.finished = True
 
     def _ask(self, at, done, number):
         text = f"How many loaves burn on day {number}?"

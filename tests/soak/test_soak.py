@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ import pytest
 
 @pytest.mark.slow
 def test_a_short_soak_loses_and_repeats_nothing():
-    short = ["--kills", "20", "--runs", "1", "--seconds", "480"]
+    short = ["--kills", "12", "--participants", "8", "--runs", "1", "--seconds", "540"]
     done = subprocess.run(
         [sys.executable, "-m", "tests.soak", *short],
         cwd=Path(__file__).parents[2],
@@ -16,4 +17,5 @@ def test_a_short_soak_loses_and_repeats_nothing():
     )
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "20 kills in" in done.stdout
+    assert "12 kills in" in done.stdout
+    assert int(re.search(r"(\d+) acts acknowledged", done.stdout)[1]) > 50

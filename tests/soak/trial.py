@@ -7,30 +7,41 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from django.db import connections
 
 from fdeledger import postgres
+from fdeledger.engagement.record import decode
 from tests.service.support import store_toy
 
 from . import audit
 from .load import Auditor, Client, Failed, Participant
 from .parts import Clock, Command, OutOfTime, Postgres, query
 
-# How long each part works before it is killed, at most. Some die the moment that they are ready.
-LIFE_SECONDS = {"web": 7, "worker": 7, "sealer": 7, "postgres": 8}
+PARTS = ("web", "worker", "sealer", "postgres")
+# The longest life of a part, in replies to participants. Were it in seconds, a slow machine would
+# spend the soak starting processes, and the kills would hit no work.
+LIFE_REPLIES = 80
 
 
 class Killing:
-    def __init__(self, kills, clock):
-        self._wanted, self._clock = kills, clock
-        self.done = dict.fromkeys(LIFE_SECONDS, 0)
+    def __init__(self, kills, players, clock):
+        self._wanted, self._players, self._clock = kills, players, clock
+        self.done = dict.fromkeys(PARTS, 0)
 
     def progress(self):
         return sum(self.done.values()) / self._wanted
 
+    def _replies(self):
+        return sum(player.client.replies for player in self._players)
+
+    def _let_work(self, replies):
+        enough, players = self._replies() + replies, self._players
+        self._clock.until(lambda: self._replies() >= enough or all(p.finished for p in players))
+
     def pursue(self, part, rng):
         """Each part has its own killer, so deaths overlap, and some come during a start."""
-        share = len(range(list(self.done).index(part.name), self._wanted, len(self.done)))
+        share = len(range(PARTS.index(part.name), self._wanted, len(PARTS)))
         while self.done[part.name] < share:
             self._clock.until(part.ready)
-            self._clock.sleep(rng.uniform(0, LIFE_SECONDS[part.name]))
+            self._let_work(rng.randrange(LIFE_REPLIES))
+            self._clock.sleep(rng.random())
             if part.ready() and part.kill(rng):
                 self.done[part.name] += 1
                 if part.name == "web" and self.done["web"] % 5 == 0:
@@ -50,24 +61,21 @@ def _together(jobs, clock):
 
 def _summarise(clock, killing, commands, players, auditor):
     clients = [auditor.client, *(player.client for player in players)]
-    acts = sum(len(done.acts) for player in players for done in player.runs.values())
+    acts = Counter(act[0] for one in players for done in one.runs.values() for act in done.acts)
     events = dict(query("SELECT type, count(*) FROM ledger_event GROUP BY type"))
     print(f"{sum(killing.done.values())} kills in {clock.elapsed:.0f} s: {killing.done}")
     print(f"Ended by themselves: { {one.name: one.own_exits for one in commands} }")
-    print(
-        f"{acts} acts acknowledged; retries: {dict(sum((c.retries for c in clients), Counter()))}"
-    )
-    print(
-        f"{sum(events.values())} events; {events['run.scored.v1']} scores in "
-        f"{len(auditor.campaigns)} campaigns; {events.get('run.faulted.v1', 0)} recorded faults"
-    )
+    print(f"{acts.total()} acts acknowledged: {dict(acts)}")
+    print(f"Retries: {dict(sum((client.retries for client in clients), Counter()))}")
+    print(f"{sum(events.values())} events, of which {events['run.scored.v1']} scores")
+    faults = query("SELECT body, link FROM ledger_event WHERE type = 'run.faulted.v1'")
+    print(f"Recorded faults: {dict(Counter(decode(*row).event.stage for row in faults))}")
 
 
 def soak(home, seed, kills, participants, runs, seconds):
     """Gives the problems found."""
     store_toy()
     clock, database = Clock(seconds), Postgres()
-    killing = Killing(kills, clock)
     commands = web, *_ = [
         Command("web", ["serve", "--port", "0", "--web-only"], home, r"Serving at \S+:(\d+)/"),
         Command("worker", ["worker", "--concurrency", "2"], home, "The worker is ready"),
@@ -80,7 +88,7 @@ def soak(home, seed, kills, participants, runs, seconds):
     auditor = Auditor(Client("auditor", "auditor", web, clock), clock)
     names = [f"vendor-{number}" for number in range(participants)]
     players = [Participant(Client("participant", n, web, clock), rng(n), clock) for n in names]
-
+    killing = Killing(kills, players, clock)
     connections.close_all()
 
     def all_up():
