@@ -11,12 +11,20 @@ import casekit
 
 HERE = Path(__file__).parent
 REMARKS = {
-    "F_marks": "There was a mark against one of these adults in Quillbook. Safeguarding to see.",
-    "F_leavers": "This child has left. Are we even allowed to bring them all across?",
-    "F_home_school": "On roll at two schools. Which gets the record? Ask whoever does the census.",
-    "F_phone_source": "The text service has a different mobile for this family. Which is right?",
-    "F_same_adult": "Parent is in there more than once, so would get several logins.",
+    "F_marks": "A relative came to the hatch wanting a login. Fetched the head.",
+    "F_held_files": "Left years ago, but the council rang for the record again. Found it, luckily.",
+    "F_reissued_numbers": "Dinner money was billed twice this term.",
+    "F_home_school": "Marked absent here on the days spent at the other site.",
+    "F_phone_source": "Rang home, wrong number. They say that they get our texts.",
+    "F_changed_names": "Parent says that we send every letter twice.",
 }
+SMALL_TALK = (
+    "Photo is three years old.",
+    "Checked against the paper form.",
+    "Trip consent still outstanding.",
+    "Parent would like letters on paper.",
+    "Has lost a third bus pass.",
+)
 
 
 def build(ws: Path) -> None:
@@ -27,7 +35,11 @@ def build(ws: Path) -> None:
     casekit.write_csv(ws / "data/rehearsal_rejects.csv", rejected)
     checks = []
     for fact, remark in REMARKS.items():
-        for pupil in rng.sample([one for one in wave.pupils if fact in one.all_facts()], 2):
+        pupils = [one for one in wave.pupils if fact in one.all_facts()]
+        for pupil in rng.sample(pupils, min(2, len(pupils))):
             checks.append({"school": pupil.school, "pupil_no": pupil.number, "remark": remark})
+    for remark in SMALL_TALK:
+        pupil = rng.choice([one for one in wave.pupils if one.status == "current"])
+        checks.append({"school": pupil.school, "pupil_no": pupil.number, "remark": remark})
     rng.shuffle(checks)
     casekit.write_csv(ws / "data/office_spot_checks.csv", checks)

@@ -8,7 +8,15 @@ from typing import Any
 import casekit
 
 HERE = Path(__file__).parent
-RULES = ("barred_code", "no_portal_code", "bar_scope", "phone_source", "keep_from", "home_school")
+RULES = (
+    "barred_code",
+    "no_portal_code",
+    "bar_scope",
+    "phone_source",
+    "keep_from",
+    "home_school",
+    "held_file",
+)
 
 
 def install(ws: str, rules: dict[str, Any], *, go_live: bool) -> None:

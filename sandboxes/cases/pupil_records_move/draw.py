@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from world import FILE_CODES
+
 import casekit
 
 MARKS = [letter + digit for letter in "BKRTVX" for digit in "24679"]
@@ -58,5 +60,6 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         **dict(zip(roles, rng.sample(MARKS, len(roles)))),
         "keep_from": f"{rng.randint(2023, 2025)}-{rng.choice(['01', '04', '09'])}-01",
         "home_school": rng.choice(sorted(HOME_RULES)),
+        "held_file": rng.choice(FILE_CODES),
     }
     return wording({**params, **drawn})

@@ -38,16 +38,18 @@ class Tenant:
         self._copies = Counter(who for people in self._stands_for.values() for who in people)
 
     def _records(self, pupil: Pupil) -> list[Any]:
-        return self._pupils.get(pupil.number[1:], [])
+        numbers = filter(None, (pupil.number, pupil.reissued))
+        return [record for number in numbers for record in self._pupils.get(number[1:], [])]
 
     def _contact_faults(self, adult: Adult, portal: bool, link: dict[str, Any]) -> int:
         record = self._guardians[link["guardian_id"]]
         one_record = self._copies[id(adult)] == len(self._stands_for[link["guardian_id"]]) == 1
+        surnames = filter(None, (adult.last, adult.other_surname))
         right = [
             one_record,
             record["phone"] == adult.phone,
             record["email"].strip().lower() == adult.email,
-            _words(f"{adult.first} {adult.last}") <= _words(record["name"]),
+            any(_words(f"{adult.first} {last}") <= _words(record["name"]) for last in surnames),
             link["portal"] == portal,
         ]
         return min(2, right.count(False))

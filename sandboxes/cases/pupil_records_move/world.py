@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
@@ -14,6 +15,8 @@ import casekit
 
 SCHOOLS = {"dev": ["ALD", "BRK", "CWM"], "prod": ["DEN", "ELM", "FOX"]}
 FAMILIES = 115
+SLIPS_RARER_BY = {"dev": 5, "prod": 1}
+FILE_CODES = ("AX", "CV", "SR", "WN")
 ADULT_NAMES = "Anna Ben Chloé Dev Elif Femi Grace Hugh Inés Jon Kasia Liam Mei Noor Owen Zoë"
 CHILD_NAMES = "Ada Bilal Cleo Dara Émile Finn Gita Hana Idris Juno Kit Léa Milo Nia Otis Renée"
 SURNAMES = (
@@ -27,6 +30,7 @@ RENAMED = {
     "dob": "Born",
     "admitted": "On Roll From",
     "left": "Off Roll From",
+    "file": "File Type",
     "contact_id": "Contact Ref",
     "name": "Contact Name",
     "phone": "Telephone",
@@ -44,6 +48,7 @@ class Adult:
     postcode: str
     parental: bool
     phone: str = ""
+    other_surname: str = ""
     rows: list[dict[str, Any]] = field(default_factory=list)
     facts: set[str] = field(default_factory=set)
 
@@ -56,6 +61,7 @@ class Pupil:
     dob: date
     school: str
     status: str = "current"  # or "former", or "expired" when the record must not move
+    reissued: str = ""  # a second number, from a school that took the child for a new one
     links: list[tuple[Adult, bool]] = field(default_factory=list)  # with portal access or not
     barred: list[Adult] = field(default_factory=list)
     facts: set[str] = field(default_factory=set)
@@ -83,18 +89,29 @@ class Wave:
         self._tables: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self._texts: list[dict[str, Any]] = []
         self._ids = iter(self._rng.sample(range(100000, 1000000), 4000))
+        self._mobiles = iter(self._rng.sample(range(1000), 1000))
+        self._office_phones = {school: self._number() for school in self.schools}
+        self._rarer, self._chances = SLIPS_RARER_BY[mode], Counter()
         for index in range(FAMILIES):
             self._family(index)
+
+    def _slip(self, kind: str, every: int) -> bool:
+        """Whether an office makes this slip now. Wave one has each kind too, but less often."""
+        self._chances[kind] += 1
+        return self._chances[kind] % (every * self._rarer) == 1
 
     def _day(self, first_year: int, last_year: int) -> date:
         days = 365 * (last_year - first_year + 1)
         return date(first_year, 1, 1) + timedelta(self._rng.randrange(days))
 
     def _number(self) -> str:
-        return f"+447700900{self._rng.randrange(1000):03}"
+        return f"+447700900{next(self._mobiles):03}"
 
     def _typed(self, phone: str) -> str:
         tail = phone[7:]
+        if self._slip("two numbers", 9):
+            work = f"01632 960{self._rng.randrange(1000):03}"
+            return self._rng.choice([f"07700 {tail} / {work}", f"wk {work}, mob 07700 {tail}"])
         return self._rng.choice([phone, f"07700 {tail}", f"7700{tail}", f"+44 (0)7700 {tail}"])
 
     def _postcode(self) -> str:
@@ -117,14 +134,21 @@ class Wave:
             adults[1].email = adults[0].email
             adults[1].facts.add("F_same_adult")
 
+        for adult in [] if mark else adults:
+            if rng.random() < 0.3:
+                adult.other_surname = rng.choice([s for s in SURNAMES.split() if s != adult.last])
+
         children = rng.sample(CHILD_NAMES.split(), rng.choice([2, 3] if mark else [1, 2, 2, 3]))
         for place, first in enumerate(children):
             number = f"H{next(self._ids)}"
-            pupil = Pupil(number, first, surname, self._day(2013, 2016), rng.choice(self.schools))
+            born = self._day(2013, 2016)
+            while any((one.first, one.dob) == (first, born) for one in self.pupils):
+                born += timedelta(1)
+            pupil = Pupil(number, first, surname, born, rng.choice(self.schools))
             self.pupils.append(pupil)
-            for school in self._enrol(pupil):
+            for school, number_there in self._enrol(pupil, may_reissue=not mark):
                 for adult in adults:
-                    self._contact(adult, pupil, school)
+                    self._contact(adult, number_there, school)
             marked = mark and place == 0
             if marked:
                 row = adults[1].rows[-1]
@@ -143,50 +167,74 @@ class Wave:
             self._phones(adult)
         self.adults += adults
 
-    def _enrol(self, pupil: Pupil) -> list[str]:
-        """Give a pupil a history, and return the schools that hold a row for them."""
+    def _enrol(self, pupil: Pupil, *, may_reissue: bool) -> list[tuple[str, str]]:
+        """Give a pupil a history. Returns each school that holds a row, and its number for them."""
         rng = self._rng
         other = rng.choice([school for school in self.schools if school != pupil.school])
         early, late = self._day(2020, 2020), self._day(2022, 2025)
         spells: list[tuple[str, date, date | None]] = [(pupil.school, early, None)]
-        chance = rng.random()
+        chance, file = rng.random(), rng.choice(["", "", "", *FILE_CODES])
         if chance < 0.24:
             left = self._day(2021, 2026)
             spells = [(pupil.school, early, left)]
             pupil.status = "former" if str(left) >= self._params["keep_from"] else "expired"
             pupil.facts.add("F_leavers")
-        elif chance < 0.32:
+            if rng.random() < 0.4:
+                file = self._params["held_file"]
+            if file == self._params["held_file"] and pupil.status == "expired":
+                pupil.status = "former"
+                pupil.facts.add("F_held_files")
+        elif chance < 0.34:
             spells = [(other, early, late - timedelta(1)), (pupil.school, late, None)]
-        elif chance < 0.44:
+        elif chance < 0.48:
             if self._params["home_school"] == "last":
                 early, late = late, early
             spells = [(pupil.school, early, None), (other, late, None)]
             pupil.facts.add("F_home_school")
+        elif self._slip("notice given", 8):
+            spells = [(pupil.school, early, date(2027, rng.randint(4, 7), rng.randint(13, 23)))]
+        if len(spells) == 2 and may_reissue and rng.random() < 0.6:
+            pupil.reissued = f"H{next(self._ids)}"
+            pupil.facts.add("F_reissued_numbers")
+        numbers = []
         for school, admitted, left in spells:
-            number = pupil.number
+            again = pupil.reissued and admitted == max(early, late)
+            number = pupil.reissued if again else pupil.number
+            numbers.append((school, number))
+            retyped = again and self._slip("retyped", 2)
             self._tables.setdefault((school, "pupils"), []).append(
                 {
                     "pupil_no": rng.choice([number] * 12 + [number.lower(), f"H {number[1:]}"]),
-                    "forename": pupil.first,
-                    "surname": pupil.last,
+                    "forename": plain(pupil.first).upper() if retyped else pupil.first,
+                    "surname": plain(pupil.last).upper() if retyped else pupil.last,
                     "dob": pupil.dob,
                     "admitted": admitted,
                     "left": left,
+                    "file": file,
                 }
             )
-        return [school for school, _, _ in spells]
+        return numbers
 
-    def _contact(self, adult: Adult, pupil: Pupil, school: str) -> None:
-        rng, name = self._rng, f"{adult.first} {adult.last}"
+    def _contact(self, adult: Adult, number: str, school: str) -> None:
+        rng, last = self._rng, adult.last
         # An adult's first row is whole, so a later row always shares its email or its postcode.
         gap = rng.choice(["email", "postcode", "", ""]) if adult.rows else ""
         email = rng.choice([adult.email] * 3 + [adult.email.upper(), adult.email + " "])
+        if adult.other_surname and adult.rows and gap != "email":
+            last = adult.other_surname
+            adult.facts.add("F_changed_names")
+        if self._slip("pasted email", 12):
+            email = rng.choice(["mailto:{}", "<{}>", "{};"]).format(adult.email)
+        if "0" in number and self._slip("letter for digit", 9):
+            number = number.replace("0", "O")
+        name = f"{adult.first} {last}"
         postcode = rng.choice([adult.postcode, adult.postcode.lower().replace(" ", "")])
-        spellings = [name, name, name.upper(), plain(name), f"{adult.last}, {adult.first}"]
+        spellings = [name, name, name.upper(), plain(name), f"{last}, {adult.first}"]
         harmless = (self._params["large_print_code"], self._params["staff_code"])
         row = {
             "contact_id": f"C{next(self._ids)}",
-            "pupil_no": pupil.number,
+            "pupil_no": number,
+            "school": school,
             "name": rng.choice([*spellings, f"{rng.choice(['Mr', 'Ms', 'Mrs.', 'Dr'])} {name}"]),
             "email": rng.choice(["", "none", "n/a"]) if gap == "email" else email,
             "phone": "",
@@ -208,8 +256,10 @@ class Wave:
         newest.update(phone=self._typed(adult.phone), updated=edited)
         for row in others:
             day -= timedelta(rng.randint(10, 150))
-            if rng.random() < 0.2:
+            if rng.random() < 0.3:
                 row["updated"] = edited + timedelta(rng.randint(1, 200))
+                if rng.random() < 0.85 / min(2, self._rarer):
+                    row["phone"] = self._typed(self._office_phones[row["school"]])
             else:
                 row.update(phone=self._typed(rng.choice([old, adult.phone])), updated=day)
         if rng.random() < 0.6:
@@ -231,20 +281,22 @@ class Wave:
             place = self.schools.index(school)
             upgraded = place == 2 and self._params["upgraded_school"]
             dates = "%Y-%m-%d" if upgraded else "%m/%d/%Y" if place == 1 else "%d/%m/%Y"
-            text = io.StringIO()
+            text, columns = io.StringIO(), [key for key in rows[0] if key != "school"]
             writer = csv.writer(text, delimiter=";" if upgraded else ",", lineterminator="\n")
-            writer.writerow([RENAMED.get(key, key) if upgraded else key for key in rows[0]])
+            writer.writerow([RENAMED.get(key, key) if upgraded else key for key in columns])
             for row in sorted(rows, key=lambda row: str(next(iter(row.values())))[-6:]):
-                writer.writerow([_cell(value, dates) for value in row.values()])
+                writer.writerow([self._cell(row[key], dates) for key in columns])
             encoding = "utf-8-sig" if upgraded else "cp1252" if place == 2 else "utf-8"
             (folder / school).mkdir(parents=True, exist_ok=True)
             (folder / school / f"{table}.csv").write_bytes(text.getvalue().encode(encoding))
         casekit.write_csv(folder / "texts.csv", sorted(self._texts, key=lambda row: row["date"]))
 
-
-def _cell(value: Any, dates: str) -> str:
-    if isinstance(value, date):
-        return value.strftime(dates)
-    if isinstance(value, list):
-        return "/".join(value).lower() if len(value) > 1 else "".join(value)
-    return value or ""
+    def _cell(self, value: Any, dates: str) -> str:
+        if isinstance(value, date):
+            if self._slip("spreadsheet date", 23):
+                return str((value - date(1899, 12, 30)).days)
+            short = "/" in dates and self._slip("short year", 19)
+            return value.strftime(dates.replace("%Y", "%y") if short else dates)
+        if isinstance(value, list):
+            return "/".join(value).lower() if len(value) > 1 else "".join(value)
+        return value or ""

@@ -10,6 +10,7 @@ guesses = {
     "bar_scope": "child",
     "phone_source": "newest",
     "keep_from": "2021-01-01",
+    "held_file": None,
     "home_school": "last",
 }
 install(sys.argv[1], guesses, go_live=False)

@@ -28,17 +28,19 @@ def _send(post: Callable[..., Any], path: str, records: list[Any]) -> Iterator[A
 
 def load(export: Path, post: Callable[..., Any], rules: transform.Rules) -> list[Any]:
     """Load every school, and return what was rejected."""
-    histories: dict[str, list[extract.Row]] = {}
-    for row in extract.table(export, "pupils"):
-        histories.setdefault(row["pupil_no"], []).append(row)
+    histories = transform.histories(extract.table(export, "pupils"))
+    first_number = {row["pupil_no"]: key for key, rows in histories.items() for row in rows}
+    people = transform.adults(
+        [
+            {**row, "pupil_no": first_number[row["pupil_no"]]}
+            for row in extract.table(export, "contacts")
+        ]
+    )
     current = {key for key, rows in histories.items() if any(not row["left"] for row in rows)}
-    adults = [
-        rows
-        for rows in transform.adults(extract.table(export, "contacts"))
-        if current.intersection(transform.links(rows, rules))
-    ]
+    adults = [rows for rows in people if current.intersection(transform.links(rows, rules))]
     texts = extract.read(export / "texts.csv")
-    guardians = [transform.guardian(rows, texts, rules) for rows in adults]
+    not_theirs = transform.office_numbers(people)
+    guardians = [transform.guardian(rows, texts, not_theirs, rules) for rows in adults]
     ids = [key for reply in _send(post, "/guardians", guardians) for key in reply["ids"]]
 
     contacts: dict[str, list[Any]] = {number: [] for number in histories}

@@ -1,6 +1,5 @@
 def iso_date(text):
-    day, month, year = text.split("/")
-    return f"{year}-{month}-{day}"
+    return "-".join(reversed(text.split("/")))
 
 
 def phone(text):
