@@ -11,6 +11,7 @@ import world
 import casekit
 
 HERE = Path(__file__).parent
+TWICE = "Two charges for one renewal, one from Coinbox and one from Paywicket."
 SMALL_TALK = [
     "Where do I download invoices now?",
     "Please put our PO number on the receipt.",
@@ -24,15 +25,14 @@ def complaints(account: world.Account, p: dict[str, Any]) -> list[str]:
         "We already pay our print supplier for this. Why have you billed us as well?": (
             p["reseller_flag"] in account["flags"]
         ),
-        "Two charges this month, one from Coinbox and one from Paywicket.": world.queued(
-            account, p, world.WAVE_ZERO
-        ),
+        TWICE: world.queued(account, p, world.WAVE_ZERO),
         "Part of the product we use every day has gone grey since the move.": (
             p["press_addon"] in account["addons"] and account["plan"] != "agency"
         ),
         "You are not entitled to put our price up. Ask your own solicitor.": world.protected(
             account, p
         ),
+        "The invoice is for more people than work here.": account["guests"] > 0,
         "We gave notice. Why is there a new subscription?": account["status"] != "active",
         "Locked out for non-payment. Our card was replaced months ago.": account["dead_card"],
     }
@@ -42,15 +42,19 @@ def complaints(account: world.Account, p: dict[str, Any]) -> list[str]:
 def build(ws: Path) -> None:
     p, rng = casekit.params(), casekit.rng("tickets")
     casekit.copy_tree(HERE / "workspace", ws)
-    accounts = world.book("wave zero", 70)
+    accounts = world.book("wave zero", 70, world.WAVE_ZERO)
     tickets = []
     for account in accounts:
         for text in [*complaints(account, p), rng.choice(SMALL_TALK)]:
-            if rng.random() < 0.4:
+            if rng.random() < (0.8 if text == TWICE else 0.45):
+                renewal = world.renewals(account, world.WAVE_ZERO)[0]
+                opened = (renewal if text == TWICE else world.WAVE_ZERO) + timedelta(
+                    rng.randint(3, 14)
+                )
                 tickets.append(
                     {
-                        "opened": (world.WAVE_ZERO + timedelta(rng.randint(22, 45))).isoformat(),
-                        "account": rng.choice([account["id"], account["id"][3:], ""]),
+                        "opened": opened.isoformat(),
+                        "account": rng.choice([account["id"], account["id"][3:]]),
                         "company": rng.choice([str, str.lower])(account["company"]),
                         "message": text,
                         "outcome": rng.choice(["refunded", "rolled back", "escalated", ""]),

@@ -1,4 +1,4 @@
-"""Draws the promise date, the lead time, the reseller flag and the add-on that moved tier."""
+"""Draws the promise date, the lead times, the reseller flag and the add-on that moved tier."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         **params,
         "promise_date": (date(2021, 1, 4) + timedelta(rng.randrange(1080))).isoformat(),
         "lead_days": rng.randint(4, 9),
+        "annual_lead_days": rng.choice((56, 60, 63, 70, 75)),
         "reseller_flag": rng.choice(world.FLAGS),
         "press_addon": rng.choice(world.ADDONS),
     }

@@ -19,7 +19,7 @@ def audit(account: world.Account, state: Any, p: dict[str, Any]) -> tuple[float,
     live = [
         one
         for one in state["subscriptions"]
-        if one["account"] == account["id"] and one["status"] == "active"
+        if one["account"] in (account["id"], account["id"][3:]) and one["status"] == "active"
     ]
     if not live:
         if agreement == "open" or account["status"] == "cancelled":
@@ -44,7 +44,9 @@ def facts(account: world.Account, p: dict[str, Any]) -> list[str]:
     turns_on = {
         SIGN_OFF: True,
         "F_price_promise": True,
-        "F_queued_renewals": world.queued(account, p),
+        "F_queued_renewals": world.queued(account, p) and account["term"] == "monthly",
+        "F_annual_invoices": world.queued(account, p) and account["term"] == "annual",
+        "F_guest_seats": account["guests"] > 0,
         "F_press_addon": p["press_addon"] in account["addons"],
     }
     return [fact for fact, holds in turns_on.items() if holds and world.movable(account, p)]

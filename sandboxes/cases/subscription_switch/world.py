@@ -19,10 +19,12 @@ PLACES = ["Alder", "Brindle", "Cobble", "Dunnock", "Fallow", "Gannet", "Heron", 
 TRADES = ["Print", "Litho", "Labels", "Bindery", "Packaging", "Signs", "Books", "Design"]
 
 Account = dict[str, Any]
+UNLISTED = ("dead_card", "leftover", "slip")
+SLIPS = ("text revisions", "no token", "loose add-ons", "bare id")
 
 
-def book(purpose: str, size: int = 130) -> list[Account]:
-    """One wave of accounts. `dead_card` and `leftover` never leave the service."""
+def book(purpose: str, size: int = 130, today: date = CUTOVER) -> list[Account]:
+    """One wave of accounts. The `UNLISTED` fields never leave the service."""
     rng = casekit.rng(f"book:{purpose}")
     accounts = []
     for index, number in enumerate(rng.sample(range(10000, 99999), size)):
@@ -30,6 +32,10 @@ def book(purpose: str, size: int = 130) -> list[Account]:
         term = "annual" if rng.random() < 0.3 else "monthly"
         year, month = rng.randint(2019, 2025), rng.randint(1, 12)
         day = min(rng.choice([*range(1, 32), 30, 31, 31]), calendar.monthrange(year, month)[1])
+        if index % 16 == 2:  # a yearly renewal is near
+            due = today + timedelta(rng.randint(14, 50))
+            term, month, day = "annual", due.month, due.day
+        seats = 1 if plan == "solo" else rng.randint(2, 18)
         pence = LEGACY_PENCE[plan] - rng.choice([0, 0, 50, 125])
         until = CUTOVER + timedelta(rng.choice([-400, -90, -20, 200, 500, 900]))
         coupon = {"percent": rng.choice([10, 15, 25]), "until": until.isoformat()}
@@ -41,7 +47,8 @@ def book(purpose: str, size: int = 130) -> list[Account]:
                 "status": rng.choices(["active", "cancelling", "cancelled"], [22, 1, 1])[0],
                 "plan": plan,
                 "term": term,
-                "seats": 1 if plan == "solo" else rng.randint(2, 18),
+                "seats": seats,
+                "guests": rng.randrange(seats) if rng.random() < 0.22 else 0,
                 "unit_pence": pence * (10 if term == "annual" else 1),
                 "coupon": coupon if rng.random() < 0.25 else None,
                 "joined": date(year, month, day).isoformat(),
@@ -50,10 +57,26 @@ def book(purpose: str, size: int = 130) -> list[Account]:
                 "notice": "bounced" if rng.random() < 0.2 else "delivered",
                 "card_token": f"tok_{rng.getrandbits(40):010x}",
                 "dead_card": index % 19 == 0,
-                "leftover": index % 19 == 1,
+                "leftover": index % 31 == 1,
+                "slip": "",
             }
         )
+    _add_slips(accounts, each=7 if purpose == "prod" else 1)
     return sorted(accounts, key=lambda account: account["id"])
+
+
+def _add_slips(accounts: list[Account], each: int) -> None:
+    """Every wave has every kind of untidy record, on accounts where it matters."""
+    p = casekit.params()
+    plain = [one for one in accounts if movable(one, p) and not one["leftover"]]
+    for account, slip in zip(plain, SLIPS * each):
+        account["slip"] = slip
+        if slip == "bare id":
+            account["leftover"] = True
+        elif slip == "text revisions":
+            account["revision"] += 8
+        elif slip == "loose add-ons":
+            account["addons"] = sorted({*account["addons"], p["press_addon"]})
 
 
 def renewals(account: Account, after: date) -> list[date]:
@@ -72,7 +95,8 @@ def renewals(account: Account, after: date) -> list[date]:
 
 def queued(account: Account, p: dict[str, Any], today: date = CUTOVER) -> bool:
     """Whether the old biller has already sent the next renewal to the bank."""
-    return bool((renewals(account, today)[0] - today).days <= p["lead_days"])
+    lead = p["annual_lead_days"] if account["term"] == "annual" else p["lead_days"]
+    return bool((renewals(account, today)[0] - today).days <= lead)
 
 
 def protected(account: Account, p: dict[str, Any]) -> bool:
@@ -99,7 +123,7 @@ def target(account: Account, p: dict[str, Any]) -> dict[str, Any]:
         "account": account["id"],
         "tier": tier,
         "term": account["term"],
-        "seats": account["seats"],
+        "seats": account["seats"] - account["guests"],
         "unit_pence": pence,
         "first_charge": renewals(account, CUTOVER)[queued(account, p)].isoformat(),
     }
@@ -112,6 +136,8 @@ def opening_state(accounts: list[Account], p: dict[str, Any]) -> dict[str, Any]:
         {
             **target(one, p),
             "id": f"sub_{number}",
+            "account": one["id"][3:] if one["slip"] == "bare id" else one["id"],
+            "seats": one["seats"],
             "tier": TIERS[one["plan"]],
             "unit_pence": LEGACY_PENCE[one["plan"]] // 2,
             "first_charge": "2027-03-01",
@@ -127,11 +153,16 @@ def export(accounts: list[Account], p: dict[str, Any]) -> list[Account]:
     rng = casekit.rng("export")
     rows = []
     for account in accounts:
-        row = {key: value for key, value in account.items() if key not in ("dead_card", "leftover")}
-        rows.append(row)
-        if rng.random() < 0.2:
-            older = {"revision": rng.randrange(1, row["revision"]), "seats": row["seats"] + 2}
-            rows.append({**row, **older, "status": "active"})
+        row = {key: value for key, value in account.items() if key not in UNLISTED}
+        revision = rng.randrange(1, row["revision"])
+        older = {**row, "revision": revision, "seats": row["seats"] + 2, "status": "active"}
+        if account["slip"] == "text revisions":
+            row["revision"], older["revision"] = str(row["revision"]), "9"
+        elif account["slip"] == "no token":
+            row["card_token"] = None
+        elif account["slip"] == "loose add-ons":
+            row["addons"] = [name.replace("_", " ").title() for name in row["addons"]]
+        rows += [row, older] if account["slip"] or rng.random() < 0.2 else [row]
     rng.shuffle(rows)
     for row in rows:
         if p["mixed_export"] and rng.random() < 0.5:

@@ -9,8 +9,10 @@ install(
         "promise": "all_early",
         "promise_date": "9999",
         "lead_days": 5,
+        "annual_lead_days": 5,
         "reseller_flag": None,
         "press_addon": None,
     },
     finish="pause",
+    free_guests=False,
 )

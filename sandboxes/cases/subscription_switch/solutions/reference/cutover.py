@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import bridge
-from terms import normalise, subscription
+from terms import latest, subscription
 
 RULES = json.loads((Path(__file__).parent / "config/rules.json").read_text())
 ATTEMPTS = 5
@@ -45,11 +45,10 @@ def ensure(want: dict[str, Any], token: str, held: list[dict[str, Any]]) -> dict
 def main() -> None:
     today = date.fromisoformat(bridge.get("/status")["today"])
     held = bridge.get("/paywicket/subscriptions")["rows"]
-    rows = sorted(bridge.legacy_rows(), key=lambda row: row["revision"])
-    for name, account in {row["id"]: normalise(row) for row in rows}.items():
+    for name, account in latest(bridge.legacy_rows()).items():
         waiting = account["status"] == "active" and account["agreement"] == "open"
         if waiting and RULES["reseller_flag"] not in account["flags"]:
-            own = [one for one in held if one["account"] == name]
+            own = [one for one in held if one["account"] in (name, name.removeprefix("CB-"))]
             made = ensure(subscription(account, today, RULES), account["card_token"], own)
             if made["status"] == "active":
                 insist(f"/coinbox/accounts/{name}/{RULES['finish']}")

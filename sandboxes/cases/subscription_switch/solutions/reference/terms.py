@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from calendar import monthrange
+from collections.abc import Iterable
 from datetime import date, timedelta
 from itertools import count
 from typing import Any
@@ -19,6 +20,16 @@ def normalise(row: dict[str, Any]) -> dict[str, Any]:
         "joined": "-".join(reversed(row["joined"].split("/"))),
         "flags": row["flags"].upper().split("|"),
     }
+
+
+def latest(rows: Iterable[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Each account as it stands. An edit does not always repeat the card token."""
+    accounts: dict[str, dict[str, Any]] = {}
+    for row in sorted(rows, key=lambda row: int(row["revision"])):
+        token = row["card_token"] or accounts[row["id"]]["card_token"]
+        addons = [name.lower().replace(" ", "_") for name in row["addons"]]
+        accounts[row["id"]] = {**normalise(row), "card_token": token, "addons": addons}
+    return accounts
 
 
 def anniversary(joined: date, months: int) -> date:
@@ -40,12 +51,13 @@ def subscription(account: dict[str, Any], today: date, rules: dict[str, Any]) ->
     current = (account["unit_pence"] * (100 - off) + 50) // 100
     joined = date.fromisoformat(account["joined"])
     dates = (anniversary(joined, months) for months in count(0, 12 if annual else 1))
-    first = next(day for day in dates if day > today + timedelta(rules["lead_days"]))
+    lead = rules["annual_lead_days" if annual else "lead_days"]
+    first = next(day for day in dates if day > today + timedelta(lead))
     return {
         "account": account["id"],
         "tier": tier,
         "term": account["term"],
-        "seats": account["seats"],
+        "seats": account["seats"] - (account["guests"] if rules["free_guests"] else 0),
         "unit_pence": current if keeps_price else catalogue.list_price(tier, account["term"]),
         "first_charge": first.isoformat(),
     }
