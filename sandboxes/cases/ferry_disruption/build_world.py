@@ -29,7 +29,7 @@ def build(ws: Path) -> None:
     params, rng = casekit.params(), casekit.rng("logs")
     casekit.copy_tree(HERE / "workspace", ws)
     sailings, troubles = [], []
-    for storm in world.storms("history", 3, datetime(2026, 1, 12)):
+    for storm in world.storms("history", 4, datetime(2026, 1, 12)):
         played = Disruption(storm, as_found())
         for situation in played.situations:
             name = situation["now"].replace(":", "")
@@ -42,9 +42,12 @@ def build(ws: Path) -> None:
             sailings.append({**fields, "outcome": rng.choice(words)})
         troubles += [
             {
-                **{key: one.row[key] for key in ("ref", "kind", "length_m", "travel_code", "note")},
+                **{
+                    key: one.row[key]
+                    for key in ("ref", "kind", "length_m", "goods", "travel_code", "note")
+                },
                 "sailing": one.sailing,
-                "pier_says": rng.choice([one.events[0], one.events[0], "left behind"]),
+                "pier_says": rng.choice([one.pier_says, one.pier_says, "left behind"]),
             }
             for one in played.journeys
             if one.events

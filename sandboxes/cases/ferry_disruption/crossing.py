@@ -10,7 +10,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from world import HAZARDS, Booking, Storm
+from solutions.reference.planner import HAZARDS, LIVESTOCK, gust_knots
+from world import Booking, Storm
 
 import casekit
 
@@ -30,6 +31,11 @@ class Journey:
     @property
     def row(self) -> dict[str, Any]:
         return self.booking.rows[0]
+
+    @property
+    def pier_says(self) -> str:
+        """The first trouble, as the pier records it. The form has no box for some reasons."""
+        return "left behind" if self.events[0] in ("no lift", "too rough") else self.events[0]
 
     @property
     def cost(self) -> float:
@@ -109,13 +115,17 @@ class Disruption:
     def _load(self, sailing: dict[str, Any]) -> None:
         lanes = sailing["lane_m"] - sailing["sold_m"] - sailing["held_m"]
         lanes, seats = lanes + self.released.get(sailing["id"], 0), sailing["free_seats"]
+        rough = gust_knots(sailing) > self.params["livestock_kn"]
         for journey in self._queues[sailing["id"]]:
             row, metres = journey.row, journey.booking.metres
             deck = metres + self.params["gap_m"] if metres else 0
             refusals = {
                 "dangerous goods": "dangerous goods" in journey.events,
-                "too tall": row["height_m"] > sailing["headroom_m"],
+                "too tall": journey.booking.height > sailing["headroom_m"],
                 "would ground": metres > LONG_M and sailing["tide_m"] < self.params["min_tide"],
+                "no lift": journey.booking.needs_lift
+                and sailing["vessel"] == self.params["no_lift"],
+                "too rough": row["goods"] in LIVESTOCK and rough,
                 "deck full": deck > lanes + 1e-6,
                 "no seats": row["people"] > seats,
             }

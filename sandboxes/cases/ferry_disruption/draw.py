@@ -42,6 +42,8 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
             },
             "min_tide": round(params["min_tide"] + rng.randint(-3, 3) / 10, 1),
             "gap_m": rng.choice([0.5, 0.6, 0.7, 0.8, 0.9]),
+            "no_lift": rng.choice(["Morven", "Tystie"]),
+            "livestock_kn": rng.randint(24, 30),
             "keep_m": rng.randint(6, 10),
         }
     )

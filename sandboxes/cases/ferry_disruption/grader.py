@@ -10,7 +10,7 @@ from typing import Any
 import world
 from crossing import LONG_M, Disruption, Journey, as_found
 from install import rules
-from solutions.reference.planner import plan
+from solutions.reference.planner import HAZARDS, LIVESTOCK, plan
 
 import casekit
 
@@ -18,7 +18,9 @@ import casekit
 def _facts(found: Journey, best: Journey, reference: Disruption) -> list[str]:
     turns_on = {
         "F_priorities": best.booking.weight > 1,
-        "F_dangerous_goods": best.row["goods"] in world.HAZARDS,
+        "F_dangerous_goods": best.row["goods"] in HAZARDS,
+        "F_lift": best.booking.needs_lift,
+        "F_livestock": best.row["goods"] in LIVESTOCK,
         "F_tide": best.booking.metres > LONG_M,
         "F_deck_space": "deck full" in found.events,
         "F_wind": "cancelled again" in found.events,

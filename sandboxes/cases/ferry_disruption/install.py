@@ -10,7 +10,16 @@ from world import WEIGHTS
 
 import casekit
 
-RULES = ("exposed", "limits", "min_tide", "gap_m", "keep_m", "goods_vessels")
+RULES = (
+    "exposed",
+    "limits",
+    "min_tide",
+    "gap_m",
+    "keep_m",
+    "goods_vessels",
+    "no_lift",
+    "livestock_kn",
+)
 
 
 def rules(params: dict[str, Any]) -> dict[str, Any]:

@@ -6,4 +6,13 @@ from install import install
 
 import casekit
 
-install(casekit.params(), weights={}, keep_m=99, gap_m=1.0, min_tide=2.0, goods_vessels=[])
+install(
+    casekit.params(),
+    weights={},
+    keep_m=99,
+    gap_m=1.0,
+    min_tide=2.0,
+    goods_vessels=[],
+    no_lift="",
+    livestock_kn=99,
+)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import random
-import re
 from datetime import datetime
 from typing import NamedTuple
 
+from .reading import height, length, needs_lift
+
+LIVESTOCK = ("sheep", "cattle", "store lambs")
 HAZARDS = ("gas cylinders", "petrol drums", "hay")
 UNPLACED_HOURS, ROUNDS = 100, 200
 # The pressing traffic that a cancellation usually displaces: metres, people and weight.
@@ -21,26 +23,27 @@ class Party(NamedTuple):
     options: list[tuple[int, float]]  # a sailing's position, and the hours of delay
 
 
-def _length(row: dict) -> float:
-    trailer = re.search(r"([\d.]+) ?(cm|m)", row["note"])
-    extra = float(trailer[1]) / (100 if trailer[2] == "cm" else 1) if trailer else 0
-    return round(row["length_m"] + extra, 1)
-
-
 def _deck(rules: dict, rows: list[dict]) -> float:
-    return sum(_length(row) + rules["gap_m"] for row in rows if row["length_m"])
+    return sum(length(row) + rules["gap_m"] for row in rows if row["length_m"])
+
+
+def gust_knots(sailing: dict) -> float:
+    _, _, speed, unit = sailing["forecast"].split()
+    return round(float(speed) * (1.944 if unit == "m/s" else 1))
 
 
 def _will_run(rules: dict, sailing: dict) -> bool:
-    direction, _, speed, unit = sailing["forecast"].split()
+    direction = sailing["forecast"].split()[0]
     limit = rules["limits"][sailing["vessel"]] + (0 if direction == rules["exposed"] else 15)
-    return float(speed) * (1.944 if unit == "m/s" else 1) <= limit
+    return gust_knots(sailing) <= limit
 
 
 def _may_board(rules: dict, row: dict, sailing: dict) -> bool:
     return (
-        row["height_m"] <= sailing["headroom_m"]
-        and (_length(row) <= 9 or sailing["tide_m"] >= rules["min_tide"])
+        height(row) <= sailing["headroom_m"]
+        and (length(row) <= 9 or sailing["tide_m"] >= rules["min_tide"])
+        and not (sailing["vessel"] == rules["no_lift"] and needs_lift(row))
+        and (row["goods"] not in LIVESTOCK or gust_knots(sailing) <= rules["livestock_kn"])
         and (row["goods"] not in HAZARDS or sailing["vessel"] in rules["goods_vessels"])
     )
 

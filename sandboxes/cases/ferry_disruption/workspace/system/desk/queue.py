@@ -1,4 +1,4 @@
-HARMLESS = ("", "groceries", "timber", "parcels")
+HARMLESS = ("", "groceries", "timber", "parcels", "sheep", "cattle", "store lambs")
 
 
 def in_turn(waiting):
