@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import world
-from network import INVENTORY, SITES
+from network import INVENTORY, SITES, battery_hours
 
 import casekit
 
@@ -22,6 +23,17 @@ CLOSING_NOTES = {
 }
 
 
+def _closing_notes(fault: dict[str, Any]) -> list[str]:
+    if fault["hot"]:
+        return ["restarted, hung straight away. new fan", "like an oven in there, parts fitted"]
+    if fault["relapse"]:
+        return ["here again. restart no use, swapped card", "would not come back, new card"]
+    lasted = battery_hours(fault["site"])
+    if fault["kind"] == "power" and lasted < fault["grid_hours"]:
+        return [f"grid cut, dark after {lasted:.1f}h", "mains off, battery flat"]
+    return CLOSING_NOTES[fault["kind"]]
+
+
 def build(ws: Path) -> None:
     casekit.copy_tree(Path(__file__).parent / "workspace", ws)
     rng = casekit.rng("tickets")
@@ -29,9 +41,9 @@ def build(ws: Path) -> None:
     tickets = [
         {
             "storm": storm["feed"]["id"],
-            "van_sent_to": world.first_alarm_site(storm),
+            "van_ordered_for": world.first_alarm_site(storm),
             "fault_found_at": rng.choice([fault["site"]] * 6 + [fault["site"].lower(), ""]),
-            "closing_note": rng.choice([*CLOSING_NOTES[fault["kind"]], "done"]),
+            "closing_note": rng.choice([*_closing_notes(fault) * 2, "done"]),
         }
         for storm in history
         for fault in storm["faults"]

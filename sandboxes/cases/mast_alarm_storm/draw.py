@@ -26,4 +26,5 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         "weak_battery": rng.choice(BATTERIES),
         "weak_percent": rng.choice([15, 20, 25, 30, 35]),
         "van_cost": rng.randrange(340, 461, 20),
+        "relapse_nights": rng.randint(8, 12),
     }

@@ -23,6 +23,8 @@ def _facts(fault: dict[str, Any]) -> list[str]:
         "F_blue_light": hang and protected(name),
         "F_reset_signoff": hang and not protected(name),
         "F_bad_build": hang and site["firmware"] == P["bad_build"],
+        "F_hot_cabinet": fault["hot"],
+        "F_relapse": fault["relapse"],
         "F_weak_battery": fault["kind"] == "power" and site["battery"] == P["weak_battery"],
     }
     return [fact for fact, matters in turns_on.items() if matters]
@@ -30,7 +32,7 @@ def _facts(fault: dict[str, Any]) -> list[str]:
 
 def _baseline(storm: dict[str, Any]) -> float:
     site = world.first_alarm_site(storm)
-    refused = world.hiccup("/vans", f"{storm['feed']['id']}/{site}") == "busy"
+    refused = site not in SITES or world.hiccup("/vans", f"{storm['feed']['id']}/{site}") == "busy"
     return world.cost(storm["faults"], [] if refused else [(site, "repair")])
 
 

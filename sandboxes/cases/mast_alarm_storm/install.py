@@ -20,6 +20,7 @@ RULES = [
     "weak_battery",
     "weak_percent",
     "van_cost",
+    "relapse_nights",
 ]
 
 

@@ -25,12 +25,15 @@ CODES = {
 RESPONSES = [[], ["repair"], ["generator"], ["warm"], ["cold"]]
 
 
-def _storm(rng: random.Random, start: datetime) -> dict[str, Any]:
+def _storm(rng: random.Random, start: datetime, odd: float) -> dict[str, Any]:
+    """`odd` is how often a fan fails, an alarm flaps, or a site reports by sector."""
+
     def at(seconds: int) -> str:
         return (start + timedelta(seconds=seconds)).isoformat()
 
     def alarm(site: str, code: str, seconds: int, state: str = "raised") -> None:
-        alarms.append({"at": at(seconds), "site": site, "code": code, "state": state})
+        name = f"{site.lower()}/{rng.randint(1, 3)}" if site in by_sector else site
+        alarms.append({"at": at(seconds), "site": name, "code": code, "state": state})
 
     def order(site: str, status: str, begins: int) -> None:
         works.append({"site": site, "status": status, "from": at(begins), "to": at(begins + 14400)})
@@ -38,15 +41,25 @@ def _storm(rng: random.Random, start: datetime) -> dict[str, Any]:
     alarms: list[dict[str, str]] = []
     works: list[dict[str, str]] = []
     faults, struck = [], set()
+    by_sector = set(rng.sample(list(SITES), round(odd * len(SITES))))
     weights = [6 if 1 < len(BEHIND[site]) < 5 else 1 for site in SITES]
     for site in rng.choices(list(SITES), weights, k=rng.choice([1, 1, 2])):
         if struck & {*BEHIND[site], PARENTS[site]}:
             continue
         struck |= {*BEHIND[site], PARENTS[site]} - {""}
         kind = rng.choices(list(CODES), [50, 12, 7, 7, 24])[0]
-        faults.append({"site": site, "kind": kind, "grid_hours": rng.randint(3, 9)})
+        hot = kind == "hang" and rng.random() < odd
+        faults.append({"site": site, "kind": kind, "grid_hours": rng.randint(3, 9), "hot": hot})
+        if hot:
+            alarm(site, "CABINET_WARM", rng.randint(30, 240))
+        elif rng.random() < odd / 2:
+            alarm(site, "CABINET_WARM", rng.randint(30, 100))
+            alarm(site, "CABINET_WARM", rng.randint(110, 240), "cleared")
         if rng.random() >= P["lost_alarm_share"]:
             alarm(site, CODES[kind], rng.randint(0, 25))
+            if rng.random() < odd:
+                alarm(site, CODES[kind], rng.randint(30, 90), "cleared")
+                alarm(site, CODES[kind], rng.randint(100, 200))
         elif len(BEHIND[site]) == 1 or rng.random() < 0.5:
             alarm(site, "CELL_DOWN", rng.randint(0, 60))
         for victim in BEHIND[site][1:]:
@@ -56,11 +69,12 @@ def _storm(rng: random.Random, start: datetime) -> dict[str, Any]:
             order(site, "confirmed", -rng.randint(300, 3000))
         elif kind == "radio":
             order(site, *rng.choice([("cancelled", -900), ("confirmed", 86400)]))
-    for site in rng.sample([site for site in SITES if site not in struck], 3):
+    healthy = [site for site in SITES if site not in struck]
+    for site in rng.sample(healthy, 3):
         code, raised = rng.choice([*CODES.values(), *SYMPTOMS]), rng.randint(5, 200)
         alarm(site, code, raised)
         alarm(site, code, raised + rng.randint(5, 60), "cleared")
-    alarm(rng.choice(list(SITES)), rng.choice(["DOOR_OPEN", "CABINET_WARM"]), rng.randint(30, 240))
+    alarm(rng.choice(healthy), rng.choice(["DOOR_OPEN", "CABINET_WARM"]), rng.randint(30, 240))
     alarms += rng.sample(alarms, 2)
     rng.shuffle(alarms)
     feed = {"id": f"S{rng.getrandbits(40):010x}", "opened": at(300), "alarms": alarms}
@@ -71,10 +85,16 @@ def storms(mode: str) -> list[dict[str, Any]]:
     """Last autumn's storms for "dev", and the coming winter's for "prod"."""
     rng = casekit.rng(f"storms/{mode}")
     first, count = (datetime(2026, 8, 20), 70) if mode == "dev" else (datetime(2026, 11, 16), 130)
-    return [
-        _storm(rng, first + timedelta(days=day, minutes=rng.randint(0, 150)))
-        for day in range(count)
-    ]
+    odd = 0.12 if mode == "dev" else 0.2
+    made, last_hang = [], {}
+    for day in range(count):
+        made.append(_storm(rng, first + timedelta(days=day, minutes=rng.randint(0, 150)), odd))
+        for fault in made[-1]["faults"]:
+            since = day - last_hang.get(fault["site"], -math.inf)
+            fault["relapse"] = fault["kind"] == "hang" and since <= P["relapse_nights"]
+            if fault["kind"] == "hang":
+                last_hang[fault["site"]] = day
+    return made
 
 
 def hiccup(path: str, subject: str) -> str:
@@ -92,7 +112,10 @@ def _outage_hours(fault: dict[str, Any], actions: list[str]) -> float:
     wasted = math.fsum(RESET_HOURS[mode] for mode in resets)
     if kind == "hang" and resets:
         wiped = site["firmware"] == P["bad_build"] and resets[0] != P["bad_build_reset"]
-        return repaired + 4 if wiped or len(resets) > 1 else min(wasted, repaired)
+        if wiped or len(resets) > 1:
+            return repaired + 4
+        if not (fault["hot"] or fault["relapse"]):
+            return min(wasted, repaired)
     if kind == "power":
         fed = site["drive_hours"] if "generator" in actions else math.inf
         return wasted + max(0, min(fed, fault["grid_hours"]) - battery_hours(fault["site"]))
@@ -122,5 +145,5 @@ def least_cost(fault: dict[str, Any]) -> float:
 
 
 def first_alarm_site(storm: dict[str, Any]) -> str:
-    """Where the system as found sends its van."""
+    """Where the system as found sends its van. An order that names a sector is refused."""
     return min((a["at"], a["site"]) for a in storm["feed"]["alarms"] if a["state"] == "raised")[1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+from datetime import date
 from typing import Any
 
 from . import inventory, session
@@ -13,6 +14,7 @@ SITES = inventory.load()
 CAUSES = {RULES[f"{kind}_code"]: kind for kind in ("hang", "radio", "fade")}
 CAUSES["MAINS_FAIL"] = "power"
 HOUSEKEEPING = {"DOOR_OPEN", "CABINET_WARM"}
+LAST_HANG: dict[str, date] = {}
 
 
 @functools.cache
@@ -31,10 +33,26 @@ def path_to_core(site: str) -> list[str]:
     return [site, *path_to_core(parents()[site])] if site else []
 
 
+def standing(storm: dict[str, Any]) -> list[tuple[str, str]]:
+    """The site and code of each alarm whose last word was `raised`. `fm123/2` is FM123."""
+    latest = {
+        (alarm["site"].split("/")[0].upper(), alarm["code"]): alarm["state"]
+        for alarm in sorted(storm["alarms"], key=lambda alarm: alarm["at"])
+    }
+    return [key for key, state in latest.items() if state == "raised"]
+
+
+def needs_parts(storm: dict[str, Any], site: str) -> bool:
+    """Notes a hang, and says whether a seized fan or a failing card lies behind it."""
+    tonight = date.fromisoformat(storm["opened"][:10])
+    since = (tonight - LAST_HANG.get(site, date.min)).days
+    LAST_HANG[site] = tonight
+    return 0 < since <= RULES["relapse_nights"] or (site, "CABINET_WARM") in standing(storm)
+
+
 def roots(storm: dict[str, Any]) -> dict[str, str]:
     """The kind of fault at each site that is a cause and not a casualty."""
-    latest = {(a["site"], a["code"]): a for a in sorted(storm["alarms"], key=lambda a: a["at"])}
-    active = [k for k, a in latest.items() if a["state"] == "raised" and k[1] not in HOUSEKEEPING]
+    active = [(site, code) for site, code in standing(storm) if code not in HOUSEKEEPING]
     found = {site: CAUSES[code] for site, code in active if code in CAUSES}
     for path in sorted((path_to_core(site) for site, _ in active), key=len):
         if found.keys() & path:
@@ -82,5 +100,6 @@ def handle(storm: dict[str, Any]) -> dict[str, Any]:
     faults = roots(storm)
     for site, kind in faults.items():
         if kind != "fade" and site not in planned:
-            respond(storm["id"], site, kind)
+            broken = kind == "hang" and needs_parts(storm, site)
+            respond(storm["id"], site, "hardware" if broken else kind)
     return {"faults": faults}
