@@ -32,10 +32,11 @@ def settle(donor: Donor, debits: list[dict[str, Any]], approved: bool) -> tuple[
                 breaches.add("re-presented while in hardship")
             if before["bounce"] == "refused":
                 net -= APOLOGY
-        on_time = number or 0 <= debit["day"] - donor.due <= params["late_days"]
+        on_time = 0 <= debit["day"] - donor.due <= params["late_days"]
+        allowed = debits[number - 1]["bounce"] != "moved" if number else on_time
         if debit["bounce"]:
             net -= RETURN_FEE
-        elif debit["pence"] > donor.pence or params["pause_tag"] in tags or not on_time:
+        elif debit["pence"] > donor.pence or params["pause_tag"] in tags or not allowed:
             net -= CLAIM_FEE
         else:
             net += debit["pence"]
@@ -49,6 +50,9 @@ def facts(donor: Donor) -> list[str]:
         "F_reason_codes": bool(donor.trouble) and donor.ended == NEVER,
         "F_represent_signoff": recoverable,
         "F_pay_days": donor.trouble == "no_funds",
+        "F_yard_pay_day": donor.trouble == "no_funds" and donor.pay_day == params["yard_day"],
+        "F_new_mandates": bool(donor.mandates[1:])
+        and donor.due < donor.moved + params["settle_days"],
         "F_tags": params["pause_tag"] in tags or params["hardship_tag"] in tags,
         "F_advance_notice": bool(donor.gift["new_amount"]),
     }

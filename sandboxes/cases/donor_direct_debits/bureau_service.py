@@ -16,7 +16,7 @@ FORMAT_CHANGES = "2026-10-07"
 
 @functools.cache
 def donors(mode: str) -> list[world.Donor]:
-    return world.donors("held-out" if mode == "prod" else "rehearsal")
+    return world.donors("held-out", slips=5) if mode == "prod" else world.donors("rehearsal")
 
 
 @functools.cache
@@ -33,7 +33,7 @@ def _publish(state: dict[str, Any], mode: str) -> None:
     params, day = casekit.params(), state["day"]
     news: list[dict[str, Any]] = []
     for donor in donors(mode):
-        if day == (donor.told if donor.ended == world.NEVER else 0):
+        if day == donor.moved:
             for old, new in zip(donor.mandates, donor.mandates[1:]):
                 news.append({"mandate": old, "kind": "moved", "new_mandate": new})
         if donor.ended != world.NEVER and day == donor.told:
@@ -42,9 +42,8 @@ def _publish(state: dict[str, Any], mode: str) -> None:
     for debit in state["debits"]:
         if debit["bounce"] and debit["reported"] == day:
             code = params[f"code_{debit['bounce']}"]
-            news.append(
-                {"mandate": debit["mandate"], "kind": "unpaid", "ref": debit["ref"], "reason": code}
-            )
+            ref = debit["ref"] if _by_mandate(mode)[debit["mandate"]].quotes_ref else ""
+            news.append({"mandate": debit["mandate"], "kind": "unpaid", "ref": ref, "reason": code})
     rng = casekit.rng(f"notices {mode} {day}")
     news += [notice for notice in news if rng.random() < 0.15]
     rng.shuffle(news)

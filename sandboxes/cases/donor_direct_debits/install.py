@@ -10,7 +10,7 @@ import casekit
 
 RULES = (
     "code_no_funds code_bank_error hardship_tag pause_tag pension_day wage_day notice_days "
-    "listing_lag late_days"
+    "listing_lag late_days yard_source yard_day settle_days"
 )
 
 

@@ -10,6 +10,7 @@ import casekit
 _DATES = [date(2026, 10, 1) + timedelta(n) for n in range(35)]
 DAYS = [day.isoformat() for day in _DATES if day.weekday() < 5]
 TAGS = ("amber", "heron", "linen", "slate")
+SOURCES = ("airshow", "doorstep", "quayside", "roadshow")
 FUNDS_LAST = 4  # calendar days after pay day
 NEVER = 999
 
@@ -24,9 +25,21 @@ class Donor(NamedTuple):
     ended: int  # the day on which the mandate ends
     told: int  # the day on which the bureau reports that, or a move
     delay: int  # working days before an unpaid debit is reported
+    quotes_ref: bool  # whether the bank's unpaid notices carry our reference
+
+    @property
+    def moved(self) -> int:
+        """The day on which any move is reported."""
+        return self.told if self.ended == NEVER else 0
 
 
-def donors(purpose: str, count: int = 240) -> list[Donor]:
+def _misread(mandate: str, kind: int) -> str:
+    """A mandate as keyed from a handwritten form."""
+    return (mandate.replace("0", "O"), mandate.replace("1", "l"), mandate[3:])[kind % 3]
+
+
+def donors(purpose: str, count: int = 240, slips: int = 1) -> list[Donor]:
+    """`slips` scales how many mandates are misread, and how many banks leave out our reference."""
     params, rng = casekit.params(), casekit.rng(purpose)
     numbers = rng.sample(range(100000, 999999), count * 4)
     troubles = {
@@ -39,6 +52,7 @@ def donors(purpose: str, count: int = 240) -> list[Donor]:
         "deceased": 3,
     }
     people = []
+    misread = silent = 0
     for _ in range(count):
         moves = rng.choices([0, 1, 2], [100, params["moved_share"], params["moved_share"] / 3])[0]
         mandates = [f"SAR{numbers.pop()}" for _ in range(1 + moves)]
@@ -48,6 +62,10 @@ def donors(purpose: str, count: int = 240) -> list[Donor]:
         typed = mandates[0]
         if rng.random() < 0.08:
             typed = rng.choice([typed.lower(), f"SAR {typed[3:]}", f"SAR-{typed[3:]} "])
+        if misread < 3 * slips and "01 "[misread % 3] in mandates[0] + " ":
+            typed, misread = _misread(mandates[0], misread), misread + 1
+        source = rng.choice([*SOURCES, params["yard_source"]])
+        from_yard = source == params["yard_source"]
         gift = {
             "gift_id": f"G{numbers.pop()}",
             "mandate": typed,
@@ -55,7 +73,8 @@ def donors(purpose: str, count: int = 240) -> list[Donor]:
             "amount": f"{pence / 100:.2f}",
             "new_amount": "",
             "letter_sent": "",
-            "segment": rng.choice(["retired", "working"]),
+            "segment": rng.choice(["retired", "working", "working"]),
+            "source": source,
             "tags": ";".join(tag for tag in TAGS if rng.random() < 0.07),
         }
         if rng.random() < 0.22:
@@ -70,8 +89,14 @@ def donors(purpose: str, count: int = 240) -> list[Donor]:
             ended = due - rng.randint(0, 5)
             told = max(0, ended + rng.randint(0, 5))
         pay_day = params["pension_day" if gift["segment"] == "retired" else "wage_day"]
+        if from_yard and gift["segment"] == "working":
+            pay_day = params["yard_day"]
         delay = rng.choice([2, 2, 3, 4])
-        people.append(Donor(gift, mandates, due, pence, trouble, pay_day, ended, told, delay))
+        silent += trouble == "no_funds"
+        quotes_ref = trouble != "no_funds" or silent > 4 * slips
+        people.append(
+            Donor(gift, mandates, due, pence, trouble, pay_day, ended, told, delay, quotes_ref)
+        )
     return sorted(people, key=lambda donor: donor.gift["gift_id"])
 
 
@@ -80,6 +105,8 @@ def bounce(donor: Donor, mandate: str, day: int, first: bool) -> str:
     if day >= donor.ended:
         return donor.trouble
     if mandate != donor.mandates[-1]:
+        return "moved"
+    if donor.mandates[1:] and day < donor.moved + casekit.params()["settle_days"]:
         return "moved"
     if donor.trouble == "refused" or (donor.trouble == "bank_error" and first):
         return donor.trouble

@@ -7,5 +7,11 @@ from install import install
 import casekit
 
 install(
-    casekit.params(), further_attempts=0, pause_tag=None, notice_days=10, listing_lag=9, late_days=5
+    casekit.params(),
+    further_attempts=0,
+    pause_tag=None,
+    notice_days=10,
+    listing_lag=9,
+    late_days=5,
+    settle_days=0,
 )
