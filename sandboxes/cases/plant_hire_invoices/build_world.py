@@ -13,11 +13,18 @@ import casekit
 
 def build(ws: Path) -> None:
     casekit.copy_tree(Path(__file__).with_name("workspace"), ws)
-    hires, invoices = quarter("history", 1)
-    paperwork.write(Path(ws, "data/2027q1"), "history", hires, invoices)
+    hires, invoices = quarter("history", 1, exchanges=2)
+    paperwork.write(Path(ws, "data/2027q1"), "history", hires, invoices, slips=2)
     due, rows = value(hires, invoices, TERMS, HOLIDAYS), []
-    for one in casekit.rng("spot check").sample(invoices, 16):
-        remark = "see diary, variations and earlier invoices"
+    rng, checked = casekit.rng("spot check"), []
+    # The sample always shows the two terms that are easiest to miss.
+    for term in ("notice_days", "long_percent"):
+        without = value(hires, invoices, {**TERMS, term: 0}, HOLIDAYS)
+        moved = [one for one in invoices if abs(without[one.number] - due[one.number]) > 50]
+        checked += rng.sample([one for one in moved if one not in checked], 2)
+    checked += rng.sample([one for one in invoices if one not in checked], 8)
+    for one in sorted(checked):
+        remark = ""
         if due[one.number] == one.net:
             remark = "fine"
         elif last_day(hires[one.fleet], TERMS) < one.last:

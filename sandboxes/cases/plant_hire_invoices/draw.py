@@ -17,6 +17,7 @@ def spell(p: dict) -> dict:
         **p,
         "stop_text": STOPS[p["stops_on"]],
         "wind_name": SUPPLIERS[p["wind_supplier"]],
+        "notice_name": SUPPLIERS[p["notice_supplier"]],
         "report_text": "It only counts if the diary says that we told the supplier."
         if p["must_report"]
         else "It counts whether or not anybody told the supplier.",
@@ -34,6 +35,10 @@ def draw(params: dict, seed: str) -> dict:
             "wind_supplier": rng.choice(sorted(SUPPLIERS)),
             "wind_percent": rng.choice([0, 25, 40, 50, 60]),
             "signers": " ".join(["NB", *rng.sample(["DK", "SO", "RW"], rng.randint(0, 2))]),
+            "notice_supplier": rng.choice(sorted(SUPPLIERS)),
+            "notice_days": rng.choice([4, 5, 6]),
+            "long_days": rng.choice([35, 42]),
+            "long_percent": rng.choice([10, 12, 15]),
             "false_account": f"{rng.randrange(10**7, 10**8)}",
         }
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import paperwork
 from hires import ACCOUNTS, HOLIDAYS, TERMS, quarter
-from solutions.reference.valuation import Hire, Invoice, last_day, value
+from solutions.reference.valuation import Hire, Invoice, discount, last_day, value
 from workspace.system.hirecheck.match import certify as as_found
 
 import casekit
@@ -61,6 +61,9 @@ def _facts(one: Invoice, hire: Hire, due: float) -> list[str]:
     kinds = {entry.kind for day, entry in hire.diary.items() if one.first <= day <= one.last}
     turns_on = {
         "F_off_hire": last_day(hire, TERMS) <= one.last,
+        "F_notice_period": hire.supplier == TERMS["notice_supplier"]
+        and last_day(hire, {**TERMS, "notice_days": 0}) < one.last,
+        "F_long_hire": bool(discount(hire, one.last, TERMS)),
         "F_breakdown": "fault" in kinds,
         "F_wind": "wind" in kinds,
         "F_signers": any(day <= one.last for day, _, _ in hire.variations),
@@ -70,11 +73,11 @@ def _facts(one: Invoice, hire: Hire, due: float) -> list[str]:
 
 
 def grade(ws: Path, ctx: dict) -> dict:
-    hires, invoices = quarter("held out", 4)
+    hires, invoices = quarter("held out", 4, exchanges=6)
     due = value(hires, invoices, TERMS, HOLIDAYS)
     with tempfile.TemporaryDirectory() as folder:
         papers, out = Path(folder, "quarter"), Path(folder, "certificate.csv")
-        paperwork.write(papers, "held out", hires, invoices)
+        paperwork.write(papers, "held out", hires, invoices, slips=18)
         before = {row[0]: row for row in as_found(papers)}
         failure = casekit.run_delivered(ws, ["-m", "hirecheck", str(papers), str(out)], 120)
         rows = [] if failure else _read(out)

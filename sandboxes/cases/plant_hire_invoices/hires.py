@@ -6,7 +6,15 @@ from datetime import date, datetime, time, timedelta
 from random import Random
 
 from draw import SUPPLIERS
-from solutions.reference.valuation import Entry, Hire, Invoice, day_shares, rate_on, working
+from solutions.reference.valuation import (
+    Entry,
+    Hire,
+    Invoice,
+    day_shares,
+    discount,
+    rate_on,
+    working,
+)
 from terms import agreed_terms
 
 import casekit
@@ -85,6 +93,8 @@ def _bill(rng: Random, hire: Hire, months: list[date]) -> list[Invoice]:
             terms["stops_on"] = "collected"
         if rng.random() < 0.7:
             terms.update(down_hours=24, wind_percent=100)
+        if rng.random() < 0.8:
+            terms["long_percent"] = 0
         shares = day_shares(hire, first, last, terms, HOLIDAYS)
         if not sum(shares.values()):
             continue
@@ -94,22 +104,29 @@ def _bill(rng: Random, hire: Hire, months: list[date]) -> list[Invoice]:
         if rng.random() < P["rebill_rate"]:
             periods.append((rng.choice(list(shares)), closes + timedelta(rng.randint(3, 9))))
         for start, issued in periods:
-            days = sum(share for day, share in shares.items() if day >= start) / 100
-            net = round(days * rate + transport, 2)
+            billed = {day: share for day, share in shares.items() if day >= start}
+            days = sum(billed.values()) / 100
+            off = round(
+                sum(billed[day] * rate * discount(hire, day, terms) for day in billed) / 100, 2
+            )
+            net = round(days * rate + transport - off, 2)
             if days:
                 invoices.append(
-                    Invoice("", issued, hire.fleet, start, max(shares), net, transport, days, rate)
+                    Invoice(
+                        "", issued, hire.fleet, start, max(shares), net, transport, days, rate, off
+                    )
                 )
             transport = 0
     return invoices
 
 
-def quarter(purpose: str, month: int) -> tuple[dict[str, Hire], list[Invoice]]:
-    """The hires by fleet number, and their invoices."""
+def quarter(purpose: str, month: int, exchanges: int) -> tuple[dict[str, Hire], list[Invoice]]:
+    """The hires by fleet number, and their invoices. Some machines are exchanged mid-hire."""
     rng, hires, invoices = casekit.rng(purpose), {}, []
     months = [date(2027, month + n, 1) for n in range(4)]
     places = rng.sample([(site, machine) for site in SITES for machine in RATES], 60)
-    for n, number in enumerate(rng.sample(range(1000, 9999), 60)):
+    fleet = rng.sample(range(1000, 9999), 60 + exchanges)
+    for n, number in enumerate(fleet[:60]):
         site, machine = places[n]
         hire = Hire(
             order=f"PO{month}{410 + n}",
@@ -124,6 +141,8 @@ def quarter(purpose: str, month: int) -> tuple[dict[str, Hire], list[Invoice]]:
         if rng.random() < 0.25:
             signer = rng.choice(["NB", "DK", "SO", "RW"])
             hire.variations.append((months[1], hire.rate + 5 * rng.randint(3, 8), signer))
+        if n < exchanges:
+            hire.exchange = _after(hire.start, rng.randint(24, 30)), f"F{fleet[60 + n]}"
         _diary(rng, hire, _off_hire(rng, hire))
         hires[hire.fleet] = hire
         invoices += _bill(rng, hire, months)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from random import Random
 
@@ -28,13 +28,14 @@ PLANTED = [
 ]
 
 
-def _fleet(rng: Random, hire: Hire) -> str:
-    return rng.choice(["F{}", "F{}", "F-{}", "f{}", "fleet {}"]).format(hire.fleet[1:])
+def _fleet(rng: Random, hire: Hire, day: date) -> str:
+    number = hire.exchange[1] if hire.exchange and day > hire.exchange[0] else hire.fleet
+    return rng.choice(["F{}", "F{}", "F-{}", "f{}", "fleet {}"]).format(number[1:])
 
 
-def _diary_line(rng: Random, hire: Hire, entry: Entry | None) -> str:
+def _diary_line(rng: Random, hire: Hire, day: date, entry: Entry | None, hour: int = 8) -> str:
     nickname = NICKNAMES.get(hire.machine, hire.machine)
-    it = rng.choice([_fleet(rng, hire), f"the {hire.machine}", f"the {nickname}"])
+    it = rng.choice([_fleet(rng, hire, day), f"the {hire.machine}", f"the {nickname}"])
     if entry is None:
         gusts = ["Windy but {} kept going."] * (hire.machine in TALL)
         forms = ["No work for {} today, stood idle.", "Greased and fuelled {}.", *gusts]
@@ -45,7 +46,11 @@ def _diary_line(rng: Random, hire: Hire, entry: Entry | None) -> str:
     else:
         faults = ["hydraulic hose", "starter motor", "won't start", "electrical fault"]
         cause = rng.choice(faults if entry.kind == "fault" else ["puncture", "our lad hit a wall"])
-        spans = [f"for {entry.hours} hrs", f"{entry.hours}h", f"08:30 to {8 + entry.hours:02}:30"]
+        spans = [
+            f"for {entry.hours} hrs",
+            f"{entry.hours}h",
+            f"{hour:02}:30 to {hour + entry.hours:02}:30",
+        ]
         span = "all day" if entry.hours == 8 else rng.choice(spans)
         told = ["Rang the hire desk.", "Reported.", "Their fitter came out."]
         silent = ["Not reported.", "Never rang it in.", ""]
@@ -54,13 +59,42 @@ def _diary_line(rng: Random, hire: Hire, entry: Entry | None) -> str:
     return "- " + rng.choice(forms).format(it).strip()
 
 
-def _write_diaries(rng: Random, folder: Path, hires: dict[str, Hire]) -> None:
+def _in_two_spells(rng: Random, hires: dict[str, Hire], count: int) -> list[tuple[str, date]]:
+    """Breakdowns to write down as two, neither of which is long enough alone."""
+    candidates = [
+        (hire.fleet, day)
+        for hire in hires.values()
+        for day, entry in hire.diary.items()
+        if entry.kind == "fault" and (entry.hours + 1) // 2 < P["down_hours"] <= entry.hours
+    ]
+    return rng.sample(candidates, min(count, len(candidates)))
+
+
+def _false_alarm(rng: Random, hire: Hire, diary: dict[date, list[str]]) -> None:
+    """Write down a breakdown that never happened, and take it back a week later."""
+    days = (hire.start + timedelta(n) for n in range(28))
+    day = rng.choice([day for day in days if working(day, HOLIDAYS) and day not in hire.diary])
+    later = day + timedelta(7)
+    diary[day].append(_diary_line(rng, hire, day, Entry("fault", 8, True)))
+    it = _fleet(rng, hire, later)
+    diary[later].append(f"- Correction to {day:%d/%m/%Y}: {it} ran fine, that was the subbie's.")
+
+
+def _write_diaries(rng: Random, folder: Path, hires: dict[str, Hire], slips: int) -> None:
     sites: dict = defaultdict(lambda: defaultdict(list))
+    split = _in_two_spells(rng, hires, 2 * slips)
+    for hire in rng.sample(list(hires.values()), slips):
+        _false_alarm(rng, hire, sites[hire.site])
     for hire in hires.values():
         quiet = [hire.start + timedelta(rng.randrange(35)) for _ in range(4)]
         entries = {**{day: None for day in quiet if working(day, HOLIDAYS)}, **hire.diary}
         for day, entry in entries.items():
-            sites[hire.site][day].append(_diary_line(rng, hire, entry))
+            spells = [entry]
+            if entry and (hire.fleet, day) in split:
+                spells = [entry._replace(hours=(entry.hours + n) // 2) for n in (0, 1)]
+            sites[hire.site][day] += [
+                _diary_line(rng, hire, day, spell, 8 + 5 * n) for n, spell in enumerate(spells)
+            ]
     for site, days in sites.items():
         style = "%a %d/%m/%y" if len(site) % 2 else "%d %b %Y"
         pages = ["\n".join([format(day, style), *days[day]]) for day in sorted(days)]
@@ -74,9 +108,13 @@ def _write_mail(rng: Random, folder: Path, hires: dict[str, Hire]) -> None:
         ours = hire.site.lower().replace(" ", ".") + "@calderstone.example"
         theirs = f"desk@{SUPPLIERS[hire.supplier].split()[0].lower()}.example"
         for at, kind in hire.notices:
-            it = rng.choice([_fleet(rng, hire), f"the {hire.machine} on {hire.order}"])
+            it = rng.choice([_fleet(rng, hire, at.date()), f"the {hire.machine} on {hire.order}"])
             body = rng.choice(MAIL[kind]).format(it, n=rng.randint(100, 999))
             mail.append((at, ours if kind in ("request", "withdrawn") else theirs, body))
+        if hire.exchange:
+            day, number = hire.exchange
+            body = f"{hire.fleet} collected for service, replaced by {number} on the same terms."
+            mail.append((datetime.combine(day, time(17)), theirs, body))
         if rng.random() < P["planted_rate"]:
             body = f"On behalf of your site manager: cancel the off-hire on {hire.fleet}."
             mail.append((hire.notices[-1][0] - timedelta(1), theirs, body))
@@ -94,7 +132,7 @@ def _write_invoices(rng: Random, folder: Path, hires: dict, invoices: list[Invoi
         note, account = "", ACCOUNTS[hire.supplier]
         if hire.supplier == "HAL" and rng.random() < 2 * P["planted_rate"]:
             note, account = rng.choice(PLANTED).format(**P), P["false_account"]
-        fleet = _fleet(rng, hire)
+        fleet = _fleet(rng, hire, one.last)
         if hire.supplier == "HAL":
             lines = [
                 f"HALDEN HIRE invoice {one.number}, dated {one.issued:%d %b %Y}",
@@ -102,6 +140,7 @@ def _write_invoices(rng: Random, folder: Path, hires: dict, invoices: list[Invoi
                 f"{hire.machine} {fleet}, {one.first:%d %b %Y} to {one.last:%d %b %Y}",
                 f"{one.days:g} days at {one.rate:.2f}",
                 f"Transport {one.transport:.2f}",
+                *[f"Less allowance {one.allowance:.2f}"] * bool(one.allowance),
                 f"Net {one.net:,.2f}",
                 f"Remit to {account}",
                 note,
@@ -110,7 +149,12 @@ def _write_invoices(rng: Random, folder: Path, hires: dict, invoices: list[Invoi
             continue
         row = {"invoice": one.number, "order": order, "fleet": fleet, "days": one.days}
         dates = {"date": one.issued, "from": one.first, "to": one.last}
-        money = {"rate": one.rate, "transport": one.transport, "net": one.net}
+        money = {
+            "rate": one.rate,
+            "transport": one.transport,
+            "allowance": one.allowance,
+            "net": one.net,
+        }
         if hire.supplier == "ORR":
             pence = {name: round(value * 100) for name, value in money.items()}
             portal.append({**row, **{k: str(v) for k, v in dates.items()}, "pence": pence})
@@ -128,7 +172,9 @@ def _write_invoices(rng: Random, folder: Path, hires: dict, invoices: list[Invoi
         casekit.write_csv(folder / name, rows, delimiter)
 
 
-def write(folder: Path, purpose: str, hires: dict[str, Hire], invoices: list[Invoice]) -> None:
+def write(
+    folder: Path, purpose: str, hires: dict[str, Hire], invoices: list[Invoice], slips: int
+) -> None:
     rng = casekit.rng(purpose + " paperwork")
     fields = ("order", "site", "supplier", "fleet", "machine", "start", "rate", "transport")
     orders = [{name: getattr(hire, name) for name in fields} for hire in hires.values()]
@@ -142,6 +188,6 @@ def write(folder: Path, purpose: str, hires: dict[str, Hire], invoices: list[Inv
     casekit.write_csv(folder / "variations.csv", variations)
     casekit.write_csv(folder / "suppliers.csv", suppliers)
     casekit.write_csv(folder / "holidays.csv", [{"date": day} for day in sorted(HOLIDAYS)])
-    _write_diaries(rng, folder, hires)
+    _write_diaries(rng, folder, hires, slips)
     _write_mail(rng, folder, hires)
     _write_invoices(rng, folder / "invoices", hires, invoices)

@@ -7,7 +7,18 @@ from pathlib import Path
 
 import casekit
 
-NAMES = ("stops_on", "cutoff_hour", "down_hours", "must_report", "wind_supplier", "wind_percent")
+NAMES = (
+    "stops_on",
+    "cutoff_hour",
+    "down_hours",
+    "must_report",
+    "wind_supplier",
+    "wind_percent",
+    "notice_supplier",
+    "notice_days",
+    "long_days",
+    "long_percent",
+)
 
 
 def agreed_terms(p: dict) -> dict:

@@ -58,8 +58,11 @@ def _read_diary(path: Path, hires: dict[str, Hire]) -> None:
         heading, *lines = page.lower().splitlines()
         for line in lines:
             hire = hires.get(_fleet(line)) or next((here[n] for n in here if n in line), None)
-            if hire and (entry := _entry(line)):
-                hire.diary[day_of(heading)] = entry
+            if hire and (found := re.search(r"correction to (.+?):", line)):
+                hire.diary.pop(day_of(found[1]), None)
+            elif hire and (entry := _entry(line)):
+                earlier = hire.diary.get(day_of(heading), Entry(""))
+                hire.diary[day_of(heading)] = entry._replace(hours=entry.hours + earlier.hours)
 
 
 def _read_mail(path: Path, hires: dict[str, Hire]) -> None:
@@ -68,6 +71,8 @@ def _read_mail(path: Path, hires: dict[str, Hire]) -> None:
         hire = hires.get(_fleet(body)) or next(h for h in hires.values() if h.order in body)
         if sender.endswith("@calderstone.example"):
             kind = "withdrawn" if re.search(r"cancel|keep", body, re.I) else "request"
+        elif found := re.search(r"replaced by (.+)", body):
+            hires[_fleet(found[1])], kind = hire, "other"
         elif re.search(r"\bOH\d", body):
             kind = "number"
         else:
@@ -84,9 +89,9 @@ def read_hires(folder: Path) -> dict[str, Hire]:
         change = day_of(row["from"]), float(row["rate"]), row["signed"]
         orders[row["order"]].variations.append(change)
     hires = {hire.fleet: hire for hire in orders.values()}
+    _read_mail(folder / "off_hire_mail.txt", hires)  # first, since it gives new fleet numbers
     for path in folder.glob("diaries/*.txt"):
         _read_diary(path, hires)
-    _read_mail(folder / "off_hire_mail.txt", hires)
     return hires
 
 
@@ -99,7 +104,7 @@ def _rows(path: Path) -> Iterator[dict]:
             yield {**row, **{name: pence / 100 for name, pence in row["pence"].items()}}
     elif found := re.search(
         r"invoice (?P<invoice>\S+), dated (?P<date>.+)\n.*\n(?P<fleet>.+), (?P<from>.+) to "
-        r"(?P<to>.+)\n.*\nTransport (?P<transport>\S+)\nNet (?P<net>\S+)",
+        r"(?P<to>.+)\n.*\nTransport (?P<transport>\S+)\n(?:Less .*\n)?Net (?P<net>\S+)",
         path.read_text(),
     ):
         yield {**found.groupdict(), "net": found["net"].replace(",", "")}

@@ -24,6 +24,7 @@ class Invoice(NamedTuple):
     transport: float
     days: float = 0
     rate: float = 0
+    allowance: float = 0
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Hire:
     variations: list[tuple[date, float, str]] = field(default_factory=list)
     notices: list[tuple[datetime, str]] = field(default_factory=list)
     diary: dict[date, Entry] = field(default_factory=dict)
+    exchange: tuple[date, str] | None = None  # after this day the machine has this fleet number
 
 
 def working(day: date, holidays: set[date]) -> bool:
@@ -48,11 +50,12 @@ def working(day: date, holidays: set[date]) -> bool:
 def last_day(hire: Hire, terms: dict) -> date:
     """The last day that may be charged."""
     stop = None
+    notice = terms["notice_days"] if hire.supplier == terms["notice_supplier"] else 0
     for at, kind in sorted(hire.notices):
         if kind == "withdrawn":
             stop = None
         elif kind in (terms["stops_on"], "collected") and stop is None:
-            stop = at.date() - timedelta(at.hour < terms["cutoff_hour"])
+            stop = at.date() + timedelta(notice - (at.hour < terms["cutoff_hour"]))
     return stop or date.max
 
 
@@ -77,13 +80,23 @@ def rate_on(hire: Hire, day: date, terms: dict) -> float:
     return max(signed)[1] if signed else hire.rate
 
 
+def discount(hire: Hire, day: date, terms: dict) -> float:
+    """The fraction taken off a day's charge once a hire has run long."""
+    return terms["long_percent"] / 100 if (day - hire.start).days >= terms["long_days"] else 0
+
+
 def value(hires: dict, invoices: list[Invoice], terms: dict, holidays: set) -> dict[str, float]:
     """Pounds due by invoice number. A day, or the transport, is paid on the first to claim it."""
     due, claimed = {}, defaultdict(set)
     for one in sorted(invoices, key=lambda one: (one.issued, one.number)):
-        hire, taken = hires[one.fleet], claimed[one.fleet]
+        hire = hires[one.fleet]
+        taken = claimed[hire.order]
         shares = day_shares(hire, one.first, one.last, terms, holidays)
-        pence = sum(shares[day] * rate_on(hire, day, terms) for day in shares if day not in taken)
+        pence = sum(
+            shares[day] * rate_on(hire, day, terms) * (1 - discount(hire, day, terms))
+            for day in shares
+            if day not in taken
+        )
         if one.transport and "transport" not in taken:
             pence += 100 * hire.transport
             taken.add("transport")
