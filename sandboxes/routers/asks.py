@@ -4,8 +4,9 @@ import re
 
 # A message is read as far as this many questions. People answer only four topics at once anyway.
 MAX_QUESTIONS = 32
-# English prose seldom has this many content words in a row. A list of keywords does.
-KEYWORD_RUN = 6
+# English prose seldom has this many content words in a row, or lists this many single words.
+KEYWORD_RUN = 8
+KEYWORD_LIST = 6
 
 _GRAMMAR = """a about after again against all also am an and any anyone anything are aren't as at be
 because been before being between both but by can can't cannot could did didn't do does doesn't
@@ -31,7 +32,7 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _LIST = re.compile(
-    rf"(?<![\w'-])(?:[a-z][\w'-]*\s*[,;|]\s*){{{KEYWORD_RUN},}}[\w'-]*", re.IGNORECASE
+    rf"(?<![\w'-])(?:[a-z][\w'-]*\s*[,;|]\s*){{{KEYWORD_LIST},}}[\w'-]*", re.IGNORECASE
 )
 _WORD = re.compile(r"\w[\w'./-]*")
 
@@ -40,7 +41,7 @@ def _spells_out(sentence: str) -> bool:
     """Whether it is a request that then names its few parts: "What are the terms: fee, notice?"."""
     request, _, rest = sentence.partition(": ")
     parts = [len(_WORD.findall(part)) for part in rest.split(",")]
-    short = len(parts) < KEYWORD_RUN and max(parts) < KEYWORD_RUN
+    short = max(len(parts), *parts) < KEYWORD_LIST
     return bool(rest and short and _REQUEST.search(request)) and (
         _without_keywords(request) == request
     )
@@ -71,7 +72,7 @@ def _sentences(message: str) -> list[str]:
     sentences = [text for part in parts if _WORD.search(text := _without_keywords(part).strip())]
     # Keywords may also come one to a line, or each with its own question mark.
     prose = [text for text in sentences if len(_WORD.findall(text)) > 2]
-    return prose if len(sentences) - len(prose) >= KEYWORD_RUN else sentences
+    return prose if len(sentences) - len(prose) >= KEYWORD_LIST else sentences
 
 
 def questions(message: str) -> list[tuple[str, ...]]:
