@@ -54,11 +54,12 @@ def _without_keywords(sentence: str) -> str:
         return sentence
     kept, start = [], 0
     run: list[re.Match[str]] = []
-    for word in [*_WORD.finditer(sentence), None]:
+    words = list(_WORD.finditer(sentence))
+    for word in [*words, None]:
         if word and word[0][0].isalpha() and word[0].lower().rstrip(".") not in _FUNCTION_WORDS:
             run.append(word)
             continue
-        if len(run) >= KEYWORD_RUN:
+        if len(run) >= (KEYWORD_LIST if len(run) == len(words) else KEYWORD_RUN):
             kept.append(sentence[start : run[0].start()])
             start = run[-1].end()
         run = []
