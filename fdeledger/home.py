@@ -36,11 +36,15 @@ def reachable(path: Path) -> bool:
 
 
 def own_folder(path: Path, mode: int = 0o700, owner: tuple[int, int] | None = None) -> Path:
-    """Make a folder if it is missing. One that exists keeps its permissions."""
+    """Make a folder if it is missing. One that exists keeps its permissions.
+
+    Unless it has yet to be given to `owner`: its maker was killed, or has not got that far.
+    """
     try:
         path.mkdir(mode, parents=True)
     except FileExistsError:
-        return path
+        if not owner or ((found := path.stat()).st_uid, found.st_gid) != (0, os.getegid()):
+            return path
     except OSError as error:
         raise HarnessFault(
             f"Cannot create {path}: {error.strerror}. Set FDELEDGER_HOME to a folder you can write."

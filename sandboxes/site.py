@@ -45,6 +45,23 @@ class Site:
 
     @classmethod
     @contextmanager
+    def held(cls, run_id: str) -> Iterator["Site"]:
+        """A run's site, once nobody else is using it.
+
+        The run's lease is not enough: it ends with its connection, while a command may run on.
+        """
+        with _locked(own_folder(boxes_folder("locks") / run_id)):
+            yield cls.of_run(run_id)
+
+    @classmethod
+    def discard(cls, run_id: str) -> None:
+        """For a run that has ended."""
+        cls.of_run(run_id).remove()
+        with suppress(FileNotFoundError):
+            (boxes_folder("locks") / run_id).rmdir()
+
+    @classmethod
+    @contextmanager
     def temporary(cls) -> Iterator["Site"]:
         """A site for one use. It is locked meanwhile, so any that is not was left by a crash."""
         parent = boxes_folder("temporary")
@@ -93,7 +110,9 @@ class Site:
 
     def restore(self, wanted: Tree, fetch: Fetch) -> bool:
         """Make the folders equal to `wanted`. Says whether they had been lost or disturbed."""
-        left = self._tree
+        left, unfinished = self._tree, self.root / "restoring"
+        if unfinished.exists():
+            self.remove()  # a file may look right, and yet not have been given to the sandbox
         try:
             present = self.scan().tree
         except OverLimit:
@@ -101,7 +120,9 @@ class Site:
             present = self.scan().tree
         if present != wanted:
             try:
+                unfinished.touch()
                 snapshot.restore(self.root, present, wanted, fetch)
+                unfinished.unlink()
             except OSError as error:
                 raise HarnessFault(f"Could not write the workspace: {error.strerror}.") from error
             for path in snapshot.difference(present, wanted):

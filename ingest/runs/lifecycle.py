@@ -60,7 +60,7 @@ def end(
     blobs = Blobs()
     submitted = Submitted(ending=ending, claim=claim, note=blobs.add(note) if note else None)
     session.record([submitted], blobs, request)
-    Site.of_run(session.run.id).remove()
+    Site.discard(session.run.id)
 
 
 def grade(session: Session, tries: int = GRADING_TRIES) -> None:

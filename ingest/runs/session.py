@@ -4,7 +4,7 @@ import functools
 import json
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -77,7 +77,12 @@ class Session(Journal):
         super().__init__(run, functools.partial(blob_store.each, caller.org, using=database))
         self.caller, self._database = caller, database
         self._just_stored: dict[str, bytes] = {}
-        self.stage = Stage(self, lambda: Site.of_run(run.id))
+        self._held = ExitStack()
+        self.stage = Stage(self, lambda: self._held.enter_context(Site.held(run.id)))
+
+    def close(self) -> None:
+        with self._held:
+            self.stage.close()
 
     def _store(
         self, events: Sequence[Event], blobs: Mapping[str, bytes], key: Key | None
@@ -128,4 +133,4 @@ def holding(caller: Caller, run_id: str, wait_seconds: float = 30) -> Iterator[S
         try:
             yield session
         finally:
-            session.stage.close()
+            session.close()

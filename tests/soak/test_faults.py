@@ -1,13 +1,17 @@
 """Single faults, each on purpose: a crash inside a command, a stepping clock, odd bytes."""
 
 import itertools
+import os
 import subprocess
 import sys
+import threading
 import time
 from datetime import UTC, datetime, timedelta
 
+import psycopg
 import pytest
 
+from fdeledger.database import connection, disconnect
 from fdeledger.engagement.events.contact import MessageExchanged
 from fdeledger.engagement.events.run import Measured, Scored
 from fdeledger.errors import HarnessFault, Invalid
@@ -20,6 +24,7 @@ from sandboxes.box import boxes_folder
 from sandboxes.routers import patterns
 from sandboxes.site import Site
 from sandboxes.world import World
+from tests.campaigns.support import until
 from tests.evidence.support import exported, key
 from tests.replay.plays import edit
 from tests.support import shell, start
@@ -74,6 +79,48 @@ def test_retrying_a_command_never_undoes_what_was_acknowledged_since(caller):
         workspace.write_file(session, "n", "mine\n")
 
     assert command(caller, run, script, "k") == "mine\n1\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root hands files to another user")
+@pytest.mark.parametrize("path", ["workspace", "workspace/system", "workspace/system/bake.py"])
+def test_a_crash_while_a_workspace_is_laid_out_leaves_it_writable(caller, path):
+    run, chown = start(caller), os.chown
+
+    def die_first(given, *args, **options):
+        if str(given).endswith(f"{run}/{path}"):
+            raise Crash
+        chown(given, *args, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "chown", die_first)
+        with pytest.raises(Crash):
+            command(caller, run, "true", "k")
+
+    assert command(caller, run, "touch a system/b system/bake.py && echo ok", "k") == "ok\n"
+
+
+@pytest.mark.slow
+def test_a_command_that_outlives_its_lease_leaves_nothing_to_the_next_holder(caller, owner):
+    run, backends, lost = start(caller), [], []
+    slow = "touch begun; sleep 1; for i in 1 2 3 4 5; do echo stale >> n; sleep 0.1; done"
+
+    def lose_the_connection():
+        backends.append(connection().info.backend_pid)
+        try:
+            command(caller, run, slow, "first")
+        except psycopg.OperationalError as error:
+            lost.append(error)
+        disconnect()
+
+    stale = threading.Thread(target=lose_the_connection)
+    stale.start()
+    until((Site.of_run(run).root / "workspace/begun").exists)
+    owner.execute("SELECT pg_terminate_backend(%s)", backends)
+    said = command(caller, run, "echo mine >> n; sleep 1.5; cat n", "second")
+    stale.join()
+
+    assert lost
+    assert said == "mine\n"
 
 
 @pytest.mark.parametrize("pattern", [BACKTRACKS, f'"spare"], "requires": [{BACKTRACKS}'])
