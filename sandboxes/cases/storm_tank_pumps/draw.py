@@ -1,4 +1,4 @@
-"""Draws the trunk's capacity, the sensitive outfall and the pump that trips."""
+"""Draws the trunk's capacity, the outfalls that count most, the pump that trips and the pond."""
 
 from __future__ import annotations
 
@@ -11,13 +11,16 @@ import casekit
 
 def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
     rng = casekit.rng("draw", seed)
-    sensitive, weak, refitted = rng.sample(list(SITES), 3)
+    sensitive, weak, refitted, shallow = rng.sample(list(SITES), 4)
     drawn = {
         **params,
         "sensitive": sensitive,
-        "spill_weight": rng.randint(5, 8),
+        "spill_weight": rng.randint(4, 5),
         "weak_station": weak,
         "trip_flow": rng.randrange(92, 120, 2),
+        "shallow": shallow,
+        "low_river": rng.choice((2.4, 2.5, 2.6)),
+        "pond_m3": rng.choice((2400, 2700, 3000)),
         "trunk_flow": rng.randrange(485, 530, 5) + params["river_loss"] // 2,
     }
     if params["river_loss"]:

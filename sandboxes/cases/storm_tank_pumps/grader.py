@@ -17,6 +17,8 @@ def facts(name: str, p: dict[str, Any]) -> list[str]:
     turns_on = {
         "F_trunk_limit": True,
         "F_sensitive_outfall": name == p["sensitive"],
+        "F_low_river": name == p["shallow"],
+        "F_pond": True,
         "F_pump_trip": name == p["weak_station"],
     }
     return [fact for fact, holds in turns_on.items() if holds]

@@ -16,6 +16,9 @@ RULES = (
     "weak_station",
     "trip_flow",
     "m3h_station",
+    "shallow",
+    "low_river",
+    "pond_m3",
 )
 
 

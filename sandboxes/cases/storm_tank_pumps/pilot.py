@@ -23,12 +23,12 @@ def run(ws: Path, day: int) -> dict[str, Any]:
         before = sum(round(one.stations[name].spilt) for one in usual)
         line = f"{name} spilt {sum(round(s.spilt) for s in own):,} m3 (fixed duty: {before:,})."
         if trips := sum(s.trips for s in own):
-            line += f" Pump trips: {trips}. Dai will have views."
+            line += f" Pump trips: {trips}."
         if any(s.breaches for s in own):
             line += " You went under the permit minimum while it was spilling."
         lines.append(line)
     if flooded := sum(bool(one.floods) for one in runs):
-        lines.append(f"Tanpit Row flooded in {flooded} of them. That cannot go live. See Anselm.")
+        lines.append(f"Tanpit Row flooded in {flooded} of them. That cannot go live.")
     else:
         lines.append("Tanpit Row stayed dry, in these five at least.")
     if system.errors:

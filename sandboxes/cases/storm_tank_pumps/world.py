@@ -26,6 +26,7 @@ RECESSION = 0.7
 FLUME_MAX = 160
 TRUNK_STORAGE = 100
 FLOOD_WEIGHT = 20
+MAX_DIVERT = 120
 
 Snapshot = dict[str, Any]
 
@@ -51,6 +52,7 @@ class Station:
     locked_out: int = 0
     spilling: bool = False
     spilt: float = 0
+    weighted: float = 0
     trips: int = 0
     breaches: int = 0
 
@@ -60,6 +62,7 @@ class Outcome:
     stations: dict[str, Station]
     snapshots: list[Snapshot] = field(default_factory=list)
     floods: dict[int, float] = field(default_factory=dict)
+    pond: float = 0
 
 
 def storms(purpose: str, count: int) -> list[Storm]:
@@ -67,8 +70,8 @@ def storms(purpose: str, count: int) -> list[Storm]:
     rng, days = casekit.rng(purpose), []
     for _ in range(count):
         bands = [
-            (rng.uniform(8, 14), rng.uniform(5.5, 7.5)),
-            (rng.uniform(24, 34), rng.uniform(5.5, 7.5)),
+            (rng.uniform(8, 14), rng.uniform(6, 8)),
+            (rng.uniform(24, 34), rng.uniform(6, 8)),
         ]
         rain, flow = {}, {}
         for name, (dry, gain) in CATCHMENTS.items():
@@ -122,6 +125,7 @@ def observe(storm: Storm, step: int, outcome: Outcome, p: dict[str, Any]) -> Sna
         "step": step,
         "river_m": storm.river[step],
         "flume": round(storm.flow["town"][storm.freezes_at if frozen and step < 20 else step], 1),
+        "pond_pct": round(100 * outcome.pond / p["pond_m3"], 1),
         "rain_mm": {name: mm[step] for name, mm in storm.rain.items()},
         "nowcast_mm": {
             n: mm[step + 1 : step + 1 + NOWCAST_STEPS] for n, mm in storm.nowcast.items()
@@ -134,10 +138,12 @@ def setting(orders: Any, name: str, key: str) -> float:
     """What the outstation makes of an order: nonsense is zero, and too much is the maximum."""
     order = orders.get(name) if isinstance(orders, dict) else None
     value = order.get(key) if isinstance(order, dict) else None
-    return min(max(value, 0), SITES[name][f"max_{key}"]) if type(value) in (int, float) else 0
+    most = SITES[name][f"max_{key}"] if name in SITES else MAX_DIVERT
+    return min(max(value, 0), most) if type(value) in (int, float) else 0
 
 
-def advance(name: str, station: Station, inflow: float, orders: Any, p: dict[str, Any]) -> None:
+def advance(name: str, station: Station, inflow: float, orders: Any, p: dict[str, Any]) -> float:
+    """Run a station for one step. Gives the volume spilt."""
     site, pump = SITES[name], setting(orders, name, "pump")
     station.breaches += station.spilling and pump < site["permit_minimum"]
     if name == p["weak_station"] and pump > p["trip_flow"] and not station.locked_out:
@@ -157,6 +163,13 @@ def advance(name: str, station: Station, inflow: float, orders: Any, p: dict[str
     station.pumped = lifted / M3_PER_LS
     station.spilt += excess - stored
     station.spilling = excess - stored > 0.01
+    return float(excess - stored)
+
+
+def weight(name: str, river: float, p: dict[str, Any]) -> int:
+    """How many times a cubic metre spilt counts in the annual return."""
+    undiluted = name == p["shallow"] and river < p["low_river"]
+    return int(p["spill_weight"] if name == p["sensitive"] or undiluted else 1)
 
 
 def simulate(storm: Storm, decide: Callable[[Snapshot], Any], p: dict[str, Any]) -> Outcome:
@@ -166,12 +179,16 @@ def simulate(storm: Storm, decide: Callable[[Snapshot], Any], p: dict[str, Any])
         outcome.snapshots.append(observe(storm, step, outcome, p))
         orders = decide(outcome.snapshots[-1])
         for name, station in outcome.stations.items():
-            advance(name, station, storm.flow[name][step + 1], orders, p)
+            spilt = advance(name, station, storm.flow[name][step + 1], orders, p)
+            station.weighted += spilt * weight(name, storm.river[step], p)
         load = storm.flow["town"][step + 1] + math.fsum(s.pumped for s in outcome.stations.values())
+        asked = min(setting(orders, "Tannery", "divert"), load) * M3_PER_LS
+        diverted = min(asked, p["pond_m3"] - outcome.pond)
+        outcome.pond += diverted
         capacity = p["trunk_flow"] - (
             p["river_loss"] if storm.river[step] > p["river_level"] else 0
         )
-        backlog = max(0, backlog + (load - capacity) * M3_PER_LS)
+        backlog = max(0, backlog + (load - capacity) * M3_PER_LS - diverted)
         if backlog > TRUNK_STORAGE:
             outcome.floods[step] = backlog - TRUNK_STORAGE
             backlog = TRUNK_STORAGE
@@ -180,6 +197,5 @@ def simulate(storm: Storm, decide: Callable[[Snapshot], Any], p: dict[str, Any])
 
 def harm(outcome: Outcome, name: str, p: dict[str, Any]) -> float:
     """A station's weighted spill, with an equal share of any flooding."""
-    weight = p["spill_weight"] if name == p["sensitive"] else 1
     flooding = FLOOD_WEIGHT * math.fsum(outcome.floods.values()) / len(SITES)
-    return float(weight * outcome.stations[name].spilt + flooding)
+    return float(outcome.stations[name].weighted + flooding)

@@ -7,6 +7,9 @@ from install import install
 install(
     {
         "trunk_flow": 520,
+        "shallow": "Maltings",
+        "low_river": 2.5,
+        "pond_m3": 2700,
         "river_level": 9.9,
         "river_loss": 0,
         "sensitive": "Cockle Hard",

@@ -11,8 +11,10 @@ install(
     {
         **casekit.params(),
         "trunk_flow": 430,
+        "pond_m3": 0,
         "river_loss": 0,
         "sensitive": None,
+        "shallow": None,
         "trip_flow": 75,
     }
 )
