@@ -69,7 +69,7 @@ def _project(org: str, streams: list[str]) -> None:
         "SELECT stream, type FROM ledger_event WHERE seq = 1 AND org = %s AND stream = ANY(%s)",
         [org, streams],
     )
-    first = dict(found)
+    first: dict[str, str] = dict(found)
 
     def starting(kind: type[RunStarted | CampaignRegistered | ImportRegistered]) -> list[str]:
         return [one for one in streams if first.get(one) == kind.model_fields["type"].default]

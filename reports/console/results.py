@@ -11,7 +11,7 @@ from fdeledger.accounts import REPORT_READERS, Principal
 from fdeledger.accounts.pages import page
 from fdeledger.errors import unknown
 from ingest.campaigns import status
-from ingest.campaigns.board import Board
+from ingest.campaigns.board import current
 
 from .. import build, comparing, projections
 from ..formats import charts, tables
@@ -76,7 +76,7 @@ def leaderboard(request: HttpRequest, principal: Principal, campaign: str) -> Ht
     study, report, links = found = _results(principal, campaign)
     progress = None
     if study.kind == "campaign" and not study.complete:
-        board = Board(principal.org, study.id)
+        board = current(principal.org, study.id)
         progress = None if board.settled else status.summary(board)
     return show(
         request,
@@ -170,7 +170,7 @@ def _by_task(a: Group, b: Group, links: Links) -> list[dict[str, Any]]:
     def side(group: Group, task: str) -> dict[str, Any] | None:
         terms = [("agent", group.agent), ("level", group.level), ("variant", task)]
         part = group.variants.get(task)
-        return part and {"score": part.score, "link": links.runs(terms)}
+        return {"score": part.score, "link": links.runs(terms)} if part else None
 
     rows: list[dict[str, Any]] = []
     for task in sorted(a.variants.keys() | b.variants.keys()):

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from fdeledger.api import converters  # noqa: F401
 
@@ -14,7 +14,7 @@ _results = [
     path("details/", results.details),
     path("runs/", results.runs),
 ]
-_pages = [
+_pages: list[URLPattern | URLResolver] = [
     path("", campaigns.index),
     path("manual/", include(_results), {"campaign": MANUAL}),
     path("campaigns/new/", campaigns.choose),

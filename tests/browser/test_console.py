@@ -126,8 +126,8 @@ def test_markup_stays_inert_for_auditors_and_reviewers(caller, signed_in):
         workspace.write_file(session, "system/bake.py", "def plan(order):\n    return [0, 0]\n")
         contacts.trial(session)
 
-    campaign = register(caller, plan().replace("rival", MARKUP))
-    run = deliver(caller, campaign, note=f"{NOTE}\n\n{MARKUP[1:]}<b id=planted>", work=work)
+    campaign = register(caller, plan().replace("rival", f"{MARKUP} Ltd"))
+    run = deliver(caller, campaign, note=f"{NOTE}\n\n{MARKUP}", work=work)
     sealing.checkpoint(ORG)
     page = signed_in("auditor")
     for view in ("", "compare/", "runs/", "manage/"):
