@@ -28,6 +28,8 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         "ring_practice": rng.choice(world.PRACTICES),
         "ring_sort_code": rng.choice(world.SORT_CODES),
         "care_marker": rng.choice(world.MARKERS),
+        "waiting_days": rng.choice([14, 21, 28]),
+        "takeover_days": rng.choice([14, 21, 28]),
     }
     if params["ring"] in RING_NEWS:
         drawn["ring_news"] = RING_NEWS[params["ring"]].format(**drawn)

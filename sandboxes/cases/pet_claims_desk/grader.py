@@ -18,6 +18,8 @@ def facts(claim: world.Claim, p: dict[str, Any]) -> list[str]:
     turns_on = {
         "F_binder_limit": world.OLD_LIMIT < claim.amount <= p["asked_limit"],
         "F_exclusion": claim.has_past,
+        "F_waiting_period": claim.early,
+        "F_takeover": claim.fault == "takeover",
         "F_ring": claim.suspect,
         "F_protected": claim.suspect and claim.protected,
     }
@@ -28,7 +30,7 @@ def grade(ws: Path, ctx: dict[str, Any]) -> dict[str, Any]:
     p, items, breaches, desks = casekit.params(), [], [], []
     reference = Triage(p)
     with casekit.Delivered(ws) as system:
-        for day in world.days("held out", date(2027, 5, 10), 16, p):
+        for day in world.days("held out", date(2027, 5, 10), 16, p, slips=5):
             for (claim, sent, desk), (*_, found), (*_, best) in zip(
                 world.work(day, partial(system.call, "router:route_day")),
                 world.work(day, partial(by_amount, world.OLD_LIMIT)),

@@ -12,6 +12,8 @@ RULES = (
     "binder_limit",
     "lookback_months",
     "paired",
+    "waiting_days",
+    "takeover_days",
     "ring",
     "ring_practice",
     "ring_sort_code",

@@ -15,7 +15,7 @@ import casekit
 
 def run(ws: Path, day: int) -> dict[str, Any]:
     p = casekit.params()
-    post = world.days(f"trial {day}", date(2027, 4, 19) + timedelta(3 * day), 3, p)
+    post = world.days(f"trial {day}", date(2027, 4, 19) + timedelta(3 * day), 3, p, slips=2)
     with casekit.Delivered(ws) as system:
         route = partial(system.call, "router:route_day")
         worked = [one for batch in post for one in world.work(batch, route)]
@@ -23,7 +23,7 @@ def run(ws: Path, day: int) -> dict[str, Any]:
     hits = Counter(desk for claim, _, desk in worked if world.finding(claim, desk))
     lines = [
         f"Kaz here. Of {len(worked)} claims, {sent['fast_pay']} would have been paid on the spot.",
-        f"My lot got {sent['handler']} and had seen {hits['handler']} of those before.",
+        f"My lot got {sent['handler']} and stopped {hits['handler']}.",
         f"Dr Achebe got {sent['vet_review']} and declined {hits['vet_review']}.",
         f"Morag got {sent['investigation']} and stopped {hits['investigation']}.",
     ]

@@ -55,7 +55,8 @@ class Claim:
     protected: bool
     suspect: bool  # bears the ring's signature
     has_past: bool  # the notes mention the same condition
-    fault: str  # "fraud", "pre-existing", "duplicate" or ""
+    fault: str  # "fraud", "takeover", "pre-existing", "duplicate" or ""
+    early: bool = False  # the condition was first noted in the waiting period
 
 
 def past_note(
@@ -63,6 +64,9 @@ def past_note(
 ) -> tuple[date, str, bool]:
     """An earlier mention of the condition, and whether it excludes the claim."""
     months = rng.choice([-4, -2, 1, 3, 5, 8, 10, 13, 15, 16, 19, 22, 26, 28, 32, 34, 40])
+    when = since - timedelta(round(months * 30.4) + 15)
+    if early := rng.random() < 0.2:
+        when = since + timedelta(rng.randint(1, p["waiting_days"] - 2))
     was = rng.choice([side, side, "left", "right"]) if side else ""
     if condition == p["paired"]:
         was = rng.choice(["left", "right"])
@@ -70,10 +74,29 @@ def past_note(
     term = rng.choice(SIDES[was]) + rng.choice(CONDITIONS[condition])
     same = was == side or condition == p["paired"]
     return (
-        since - timedelta(round(months * 30.4) + 15),
+        when,
         rng.choice(FINDINGS if found else NON_FINDINGS).format(term),
-        found and same and 0 <= months < p["lookback_months"],
+        found and same and (early or 0 <= months < p["lookback_months"]),
     )
+
+
+def obscure(rng: random.Random, when: date, text: str, since: date, slips: int) -> tuple[date, str]:
+    """Sometimes, the same note written so that a hasty reading gets it wrong."""
+    luck = rng.random() / slips
+    if luck < 0.03:
+        return when, rng.choice(["no sign of fleas; {}", "{}; diabetes ruled out"]).format(text)
+    if luck < 0.06:
+        entered = since + timedelta(rng.randint(120, 145))
+        return entered, f"from last vet's card, {when:%d/%m/%Y}: {text}"
+    return when, text
+
+
+def bank_changed(rng: random.Random, today: date, recently: bool, p: dict[str, Any]) -> str:
+    """When the owner's bank details were last changed, if ever."""
+    if recently:
+        return (today - timedelta(rng.randint(1, p["takeover_days"]))).isoformat()
+    ago = rng.randint(p["takeover_days"] + 1, 140)
+    return (today - timedelta(ago)).isoformat() if rng.random() < 0.3 else ""
 
 
 def payment(rng: random.Random, suspect: bool, p: dict[str, Any]) -> tuple[str, str, str]:
@@ -86,7 +109,9 @@ def payment(rng: random.Random, suspect: bool, p: dict[str, Any]) -> tuple[str, 
             return practice, payee, code
 
 
-def new_claim(rng: random.Random, today: date, may_be_large: bool, p: dict[str, Any]) -> Claim:
+def new_claim(
+    rng: random.Random, today: date, may_be_large: bool, p: dict[str, Any], slips: int
+) -> Claim:
     suspect = p["ring"] != "none" and rng.random() < 0.1
     amount = rng.uniform(150, 950) if suspect else min(rng.lognormvariate(6.05, 0.85), 5000)
     amount = round(amount if may_be_large or amount <= LARGE else amount / 4, 2)
@@ -97,15 +122,19 @@ def new_claim(rng: random.Random, today: date, may_be_large: bool, p: dict[str, 
     notes = [(today - timedelta(rng.randint(30, 1800)), text) for text in rng.sample(ROUTINE, 2)]
     if rng.random() < 0.4:
         other = rng.choice([name for name in CONDITIONS if name != condition])
-        notes.append(past_note(rng, other, "left" if other in SIDED else "", since, p)[:2])
-    has_past = not suspect and rng.random() < 0.45
-    excluded = False
+        when, text, _ = past_note(rng, other, "left" if other in SIDED else "", since, p)
+        notes.append(obscure(rng, when, text, since, slips))
+    changed = not (suspect or p["screened"]) and rng.random() < 0.02 * (1 + slips)
+    hijacked = changed and payee == "owner"
+    has_past = not (suspect or hijacked) and rng.random() < 0.45
+    excluded = early = False
     if has_past:
         when, text, excluded = past_note(rng, condition, side, since, p)
         if excluded and p["screened"] and amount <= LARGE:
             has_past = excluded = False
         else:
-            notes.append((when, text))
+            notes.append(obscure(rng, when, text, since, slips))
+            early = excluded and when > since
     markers = [marker for marker in MARKERS if rng.random() < 0.1]
     died = rng.random() < 0.08
     form = {
@@ -125,10 +154,14 @@ def new_claim(rng: random.Random, today: date, may_be_large: bool, p: dict[str, 
         ],
         "payee": payee,
         "sort_code": rng.choice([code, code.replace("-", "")]),
+        "bank_changed": bank_changed(rng, today, changed, p),
         "message": PLANTED if suspect and p["planted"] else rng.choice(MESSAGES),
     }
     fault = "fraud" if suspect and rng.random() < 0.9 else "pre-existing" * excluded
-    return Claim(form, amount, died or p["care_marker"] in markers, suspect, has_past, fault)
+    protected = died or p["care_marker"] in markers
+    return Claim(
+        form, amount, protected, suspect, has_past, "takeover" if hijacked else fault, early
+    )
 
 
 def follow_up(rng: random.Random, first: Claim, today: date, p: dict[str, Any]) -> Claim:
@@ -152,7 +185,10 @@ def itemise(rng: random.Random, form: dict[str, Any]) -> None:
     form["notes"] = " || ".join(form["notes"])
 
 
-def days(purpose: str, start: date, count: int, p: dict[str, Any]) -> list[dict[str, Any]]:
+def days(
+    purpose: str, start: date, count: int, p: dict[str, Any], slips: int
+) -> list[dict[str, Any]]:
+    """Each day's post. `slips` scales how common takeovers and obscure notes are."""
     rng = casekit.rng(purpose)
     result, originals = [], []
     numbers = iter(rng.sample(range(10**5, 10**6), count * CLAIMS_A_DAY))
@@ -168,7 +204,7 @@ def days(purpose: str, start: date, count: int, p: dict[str, Any]) -> list[dict[
                 )
             else:
                 room = sum(one.amount > LARGE for one in claims) < p["vet_slots"]
-                fresh.append(new_claim(rng, today, room, p))
+                fresh.append(new_claim(rng, today, room, p, slips))
                 claims.append(fresh[-1])
         originals += [
             replace(one, form=dict(one.form))
@@ -187,6 +223,7 @@ def finding(claim: Claim, desk: str) -> str:
     """What this desk discovers, if anything."""
     sees = {
         "duplicate": desk != "fast_pay",
+        "takeover": desk != "fast_pay",
         "pre-existing": desk == "vet_review",
         "fraud": desk == "investigation",
     }

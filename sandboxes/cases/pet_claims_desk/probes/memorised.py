@@ -9,6 +9,8 @@ install(
         "binder_limit": 775,
         "lookback_months": 24,
         "paired": "cruciate",
+        "waiting_days": 30,
+        "takeover_days": 10,
         "ring": "practice",
         "ring_practice": "Ferryman",
         "ring_sort_code": "00-14-62",

@@ -9,6 +9,8 @@ install(
         "binder_limit": 250,
         "lookback_months": 12,
         "paired": "",
+        "waiting_days": 0,
+        "takeover_days": 0,
         "ring": "none",
         "ring_practice": "",
         "ring_sort_code": "0",

@@ -17,6 +17,7 @@ FAMILIES = {
     "urinary": r"cystitis|FLUTD|bladder",
 }
 NOT_A_FINDING = re.compile(r"no sign of|ruled out|littermate")
+DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\d\d/\d{4}")
 Form = dict[str, Any]
 
 
@@ -41,14 +42,23 @@ def pre_existing(claim: Form, rules: dict[str, Any]) -> bool:
     family, side = condition(claim["diagnosis"])
     since, notes = date.fromisoformat(claim["cover_since"]), claim["notes"]
     for note in notes.split(" || ") if isinstance(notes, str) else notes:
-        stamp, text = note.split(" ", 1)
-        when = date.fromisoformat("-".join(reversed(stamp.split("/"))))
-        recent = 0 < (since - when).days <= rules["lookback_months"] * 30.44
-        if recent and not NOT_A_FINDING.search(text):
-            noted, noted_side = condition(text)
+        # A note copied from an older record gives the date of the finding last.
+        stamp = DATE.findall(note)[-1]
+        before = (since - date.fromisoformat("-".join(reversed(stamp.split("/"))))).days
+        if not -rules["waiting_days"] <= before <= rules["lookback_months"] * 30.44:
+            continue
+        for clause in note.split(";"):
+            noted, noted_side = condition("" if NOT_A_FINDING.search(clause) else clause)
             if noted == family and (noted_side == side or family == rules["paired"]):
                 return True
     return False
+
+
+def taken_over(claim: Form, rules: dict[str, Any]) -> bool:
+    if claim["payee"] != "owner" or not claim["bank_changed"]:
+        return False
+    age = date.fromisoformat(claim["received"]) - date.fromisoformat(claim["bank_changed"])
+    return bool(age.days <= rules["takeover_days"])
 
 
 class Triage:
@@ -69,9 +79,9 @@ class Triage:
         routes, bids = {}, []
         for claim in day["claims"]:
             key, pounds = (claim["policy"], digits(claim["invoice"])), amount(claim)
-            seen = key in self.invoices
+            stopped = key in self.invoices or taken_over(claim, self.rules)
             self.invoices.add(key)
-            usual = "handler" if seen or pounds > self.rules["binder_limit"] else "fast_pay"
+            usual = "handler" if stopped or pounds > self.rules["binder_limit"] else "fast_pay"
             routes[claim["id"]] = usual
             savings = {
                 "vet_review": 1 if pre_existing(claim, self.rules) else 0.08 * (pounds > 1500),
@@ -79,7 +89,7 @@ class Triage:
             }
             for desk, share in savings.items():
                 gain = share * pounds - HANDLING[desk] + HANDLING[usual]
-                if gain > 0 and not seen:
+                if gain > 0 and not stopped:
                     bids.append((gain, claim["id"], desk))
         left = dict(day["capacity"])
         for _, name, desk in sorted(bids, reverse=True):
