@@ -4,16 +4,31 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from pydantic_core import to_json
+
+from fdeledger.engagement.base import digest
 from fdeledger.engagement.plan import Criteria, Weights
 from fdeledger.tlog.notes import Checkpoint
 
 from . import comparing, prose, statistics
 from .figures import Rows, counts, figures, grouped, reviews, sample, task_mean
-from .model import Comparison, Criterion, Evidence, Exclusion, Group, Incident, Report, Slice
+from .model import (
+    Comparison,
+    Criterion,
+    Evidence,
+    Exclusion,
+    Group,
+    Incident,
+    LevelDrop,
+    Report,
+    Slice,
+)
 from .rows import RunRow
 from .source import LedgerSource, Source
 from .statistics import Method
 from .study import Known, Study, Texts, load
+
+_KEPT_ANALYSES = 4
 
 
 def _score(rows: Rows) -> float | None:
@@ -167,10 +182,26 @@ def _distinct(pairs: Iterator[tuple[str, str]]) -> dict[str, list[str]]:
     return {name: sorted(values) for name, values in found.items()}
 
 
+_Analysis = tuple[list[Group], list[Comparison], list[LevelDrop]]
+_analyses: dict[str, _Analysis] = {}
+
+
+def _analysis(study: Study, method: Method) -> _Analysis:
+    """Seconds of work on a large study, and each of its pages needs it. It holds no blob's text."""
+    content = digest(to_json([study, method]))
+    if (found := _analyses.get(content)) is None:
+        ranked = groups(study, method)
+        found = ranked, list(_comparisons(study, ranked)), list(comparing.level_drops(study))
+        if len(_analyses) >= _KEPT_ANALYSES:
+            _analyses.clear()
+        _analyses[content] = found
+    return found
+
+
 def of_study(source: Source, study: Study, method: Method = "clustered") -> Report:
     rows = study.rows
     texts = Texts(source, (t for row in rows for t in (*row.incident_texts, row.exclusion_reason)))
-    ranked = groups(study, method)
+    ranked, comparisons, level_drops = _analysis(study, method)
     built = Report(
         campaign=study.id,
         name=study.name,
@@ -186,8 +217,8 @@ def of_study(source: Source, study: Study, method: Method = "clustered") -> Repo
         findings=[],
         limits=[],
         groups=ranked,
-        comparisons=list(_comparisons(study, ranked)),
-        level_drops=list(comparing.level_drops(study)),
+        comparisons=comparisons,
+        level_drops=level_drops,
         incidents=[incident for row in rows for incident in incidents(row, texts)],
         exclusions=[
             Exclusion(run=row.run, reason=texts[row.exclusion_reason])

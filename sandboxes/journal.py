@@ -28,6 +28,10 @@ _scripts: dict[str, Script] = {}
 _cases: dict[tuple[str, str], Case] = {}
 
 
+def _readable(data: bytes | None) -> str:
+    return "[erased]" if data is None else data.decode(errors="replace")
+
+
 class Journal:
     """A run and its blobs, read-only. Subclasses say where new events go."""
 
@@ -71,8 +75,12 @@ class Journal:
 
     def text(self, name: str) -> str:
         """A blob for people to read, or a word on why it is not there."""
-        data = self._stored(name)
-        return "[erased]" if data is None else data.decode(errors="replace")
+        return _readable(self._stored(name))
+
+    def texts(self, names: Sequence[str]) -> dict[str, str]:
+        """The `text` of many blobs, fetched together."""
+        stored = dict(self.fetch(names))
+        return {name: _readable(stored.get(name)) for name in names}
 
     def parsed(self, name: str, shape: type[T]) -> T:
         """A blob that we wrote as JSON. In a stranger's bundle, it could be anything."""

@@ -12,11 +12,12 @@ from fdeledger.engagement.base import Frozen, Level
 from fdeledger.engagement.events.contact import MessageExchanged, TrialRun, Waited
 from fdeledger.engagement.events.run import RunStarted
 from fdeledger.engagement.events.system import CommandOutcome, CommandRun, Output
-from fdeledger.engagement.run import Status
+from fdeledger.engagement.run import Logged, Status
 from fdeledger.engagement.script import Person
 from sandboxes import paths
 from sandboxes.journal import Journal
 
+_STEPS_A_FETCH = 128
 _ENDED_BY = {
     "time_limit": "The command was stopped: it ran out of time.",
     "output_limit": "The command was stopped: it printed too much.",
@@ -136,20 +137,29 @@ def overview(journal: Journal, score_is_visible: bool) -> Overview:
     )
 
 
-def history(journal: Journal, after: int = 0) -> Iterator[Step]:
-    """The questions, waits and trials so far, for a participant who comes back to a run."""
-    for number, (_, _, event, before, _) in enumerate(journal.run.contacts[after:], after + 1):
+def _steps(journal: Journal, contacts: list[Logged], first: int) -> Iterator[Step]:
+    texts = journal.texts(
+        [n for one in contacts for n, kind in one.event.blobs() if kind == "text"]
+    )
+    for number, (_, _, event, before, _) in enumerate(contacts, first):
         at = calendar.label(journal.script, before)
         match event:
             case MessageExchanged():
-                said, reply = journal.text(event.question), journal.text(event.answer)
+                said, reply = texts[event.question], texts[event.answer]
                 yield Step(
                     number=number, kind="question", at=at, to=event.to, said=said, reply=reply
                 )
             case Waited():
                 yield Step(number=number, kind="wait", at=at, hours=event.hours)
             case TrialRun():
-                yield Step(number=number, kind="trial", at=at, reply=journal.text(event.feedback))
+                yield Step(number=number, kind="trial", at=at, reply=texts[event.feedback])
+
+
+def history(journal: Journal, after: int = 0) -> Iterator[Step]:
+    """The questions, waits and trials so far, for a participant who comes back to a run."""
+    contacts = journal.run.contacts
+    for done in range(after, len(contacts), _STEPS_A_FETCH):
+        yield from _steps(journal, contacts[done : done + _STEPS_A_FETCH], done + 1)
 
 
 def now(journal: Journal) -> Now:

@@ -43,11 +43,13 @@ def _shortfall(score: Score, losses: tuple[rows.Loss, ...]) -> Iterator[Line]:
 
 def _charges(journal: Journal) -> Iterator[Line]:
     costs = {charge.seq: charge.cost for charge in explain.charges(journal.run)}
+    events = [contact.event for contact in journal.run.contacts]
+    questions = journal.texts([one.question for one in events if isinstance(one, MessageExchanged)])
     for seq, _, event, *_ in journal.run.contacts:
         match event:
             case MessageExchanged():
                 name = journal.script.person(event.to).name
-                yield Line(f"Message to {name}", -costs[seq], journal.text(event.question))
+                yield Line(f"Message to {name}", -costs[seq], questions[event.question])
             case TrialRun():
                 yield Line(f"Trial day {event.day}", -costs[seq])
             case Waited():
