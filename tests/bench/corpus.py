@@ -6,7 +6,9 @@ import json
 import uuid
 from datetime import UTC, datetime
 
-from fdeledger.database import connection
+import psycopg
+
+from fdeledger.database import connection, owner_url
 from fdeledger.engagement.base import Blobs
 from fdeledger.engagement.events.contact import MessageExchanged
 from fdeledger.engagement.events.model import ModelCalled
@@ -26,6 +28,7 @@ from tests.reports import ledgers
 
 QUESTION = "How many spare loaves does an order need, and why?"
 ENDPOINT = Endpoint(model="scripted")
+LATE_AGENT = "agent-0"
 
 
 def scripted(calls):
@@ -111,14 +114,18 @@ def load(org, runs):
                 with database.cursor().copy(f"COPY ledger_{table} FROM STDIN") as copy:
                     for row in rows:
                         copy.write_row(row)
+    # As autovacuum would have done long before so many runs had been played.
+    with psycopg.connect(owner_url(), autocommit=True) as owner:
+        owner.execute("VACUUM ANALYZE ledger_event, ledger_blob, ledger_outbox")
 
 
 def campaign(org, variants, length):
-    """A finished campaign of 156 runs for each variant: 13 agents, 4 levels and 3 repeats."""
+    """156 runs for each variant: 13 agents, 4 levels and 3 repeats. One is left to be claimed."""
     task = _played()[0][0].task
+    copies = [task.model_copy(update={"variant": f"v{number}"}) for number in range(1, variants)]
     made = ledgers.register(
         [f"agent-{number}" for number in range(13)],
-        [task.model_copy(update={"variant": f"v{number}"}) for number in range(variants)],
+        [task, *copies],
         kind="remote",
         org=org,
         levels=("L0", "L1", "L2", "L3"),
@@ -132,8 +139,11 @@ def campaign(org, variants, length):
 
     def played(slot):
         terms = {name: getattr(slot, name) for name in ("task", "seed", "level", "repeat")}
-        terms["participant"] = Participant(name=slot.agent.name, kind="remote")
+        name = slot.agent.name
+        terms["participant"] = Participant(name=name, kind="remote", account=name)
         return slot.run, [first.model_copy(update=terms), *rest]
 
-    load(org, map(played, made.slots.values()))
+    slots = list(made.slots.values())
+    left = [slot for slot in slots if (slot.agent.name, slot.task) == (LATE_AGENT, task)][-1]
+    load(org, (played(slot) for slot in slots if slot is not left))
     return made

@@ -11,7 +11,7 @@ from ingest.runs.session import Caller, holding
 from tests import support
 
 from . import corpus, rig
-from .rig import NotMeasured, Row, race, timed
+from .rig import NotMeasured, Row, SideFailed, race, timed
 
 CALLER = Caller("play", "bench")
 STEPS = 50
@@ -57,27 +57,35 @@ def step():
     yield Row("Agent step", "Inspect, mock model", "steps", *rates, 2)
 
 
+def _engine():
+    """What to run Inspect under, so that it has a Docker engine and an image."""
+    if os.environ.get("FDELEDGER_BENCH_IMAGE"):
+        return []
+    if os.geteuid() == 0 and Path("/etc/debian_version").exists():
+        return [Path(__file__).with_name("engine")]
+    raise NotMeasured(
+        "Inspect needs Docker 24.0.6 or later, with Compose. Name a local image that has `sh` in "
+        "FDELEDGER_BENCH_IMAGE, or run this as root on Debian, where it starts a private engine."
+    )
+
+
 def command():
-    """Inspect gets only the private engine that `.ci/docker-engine` names."""
-    with holding(CALLER, support.start(CALLER)) as session, rig.peer("with_inspect") as inspect:
+    with (
+        rig.peer("with_inspect", _engine()) as inspect,
+        holding(CALLER, support.start(CALLER)) as session,
+    ):
         fill(session, 1000)
 
         def ours():
             return COMMANDS / timed(lambda: [shell(session, EDIT) for _ in range(COMMANDS)])
 
         def theirs():
-            image = os.environ.get("FDELEDGER_SANDBOX_IMAGE")
-            if not image or "DOCKER_HOST" not in os.environ:
-                raise NotMeasured("it needs an engine: `.ci/docker-engine make bench`")
-            seconds = inspect("command", str(home()), image, EDIT, COMMANDS)
-            if isinstance(seconds, str):
-                raise NotMeasured(f"Inspect says: {seconds}")
-            return COMMANDS / seconds
+            return COMMANDS / inspect("command", str(home()), EDIT, COMMANDS)
 
         try:
             rates = race(ours, theirs, rounds=3)
-        except NotMeasured as cause:
-            raise NotMeasured(f"ours takes {1000 / race(ours)[0]:.0f} ms, but {cause}") from None
+        except SideFailed:
+            raise NotMeasured("Inspect's Docker sandbox did not start; see above.") from None
     yield Row("Sandboxed command, 1,000 files", "Inspect, Docker", "commands", *rates, 3)
 
 

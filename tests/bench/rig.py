@@ -24,6 +24,10 @@ class NotMeasured(Exception):
     pass
 
 
+class SideFailed(Exception):
+    pass
+
+
 class Row(NamedTuple):
     """Rates, in `unit`s a second: the medians of the rounds. One with no target is context."""
 
@@ -37,6 +41,17 @@ class Row(NamedTuple):
     @property
     def ratio(self):
         return self.ours / self.theirs
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|")
+
+
+def print_heading(*titles):
+    """Tables are Markdown, to be pasted."""
+    print()
+    print_row(*titles)
+    print("|" + "---|" * len(titles))
 
 
 def timed(work, *arguments):
@@ -76,9 +91,9 @@ def peers():
 class Side:
     """A module in a process of its own."""
 
-    def __init__(self, module, python=sys.executable):
+    def __init__(self, module, python=sys.executable, under=()):
         self._process = subprocess.Popen(
-            [python, SIDES / "serve.py", module],
+            [*under, python, SIDES / "serve.py", module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -90,7 +105,7 @@ class Side:
 
     def receive(self):
         if not (line := self._process.stdout.readline()):
-            raise RuntimeError(f"{self._process.args[-1]} failed; its error is above")
+            raise SideFailed(f"{self._process.args[-1]} failed; its error is above")
         return json.loads(line)
 
     def __call__(self, *call):
@@ -98,12 +113,11 @@ class Side:
         return self.receive()
 
     def close(self):
-        self._process.kill()
-        self._process.communicate()
+        self._process.communicate()  # it ends with its input
 
 
-def peer(module):
-    return closing(Side(module, peers() / "python"))
+def peer(module, under=()):
+    return closing(Side(module, peers() / "python", under))
 
 
 def together(sides, *call):

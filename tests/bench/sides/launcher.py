@@ -4,7 +4,7 @@ import os
 import subprocess
 
 
-def peak_megabytes(argv, org):
+def megabytes(argv, org):
     environment = {**os.environ, "FDELEDGER_ORG": org}
     child = subprocess.Popen(
         argv, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, env=environment

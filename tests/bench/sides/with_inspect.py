@@ -1,6 +1,7 @@
 """The same work on Inspect. Its clock runs inside the solver, so set-up and logs are free."""
 
 import json
+import os
 import time
 from pathlib import Path
 
@@ -77,8 +78,9 @@ def write_log(folder, path, events):
     return len(copies) * len(sample.events)
 
 
-def command(folder, image, script, times):
-    """The seconds for `times` commands in a container, or why Inspect will not start one."""
+def command(folder, script, times):
+    """The seconds for `times` commands in a container that is already up."""
+    image = os.environ.get("FDELEDGER_BENCH_IMAGE") or os.environ["FDELEDGER_SANDBOX_IMAGE"]
     service = {"image": image, "x-local": True, "init": True, "network_mode": "none"}
     compose = Path(folder, "compose.yaml")
     compose.write_text(json.dumps({"services": {"default": {**service, "command": "sleep 600"}}}))
@@ -88,7 +90,4 @@ def command(folder, image, script, times):
             assert (await sandbox().exec(["sh", "-c", script])).success
         return state
 
-    try:
-        return _evaluate(folder, work, sandbox=("docker", str(compose)))[0]
-    except Exception as error:
-        return " ".join(str(error).split())
+    return _evaluate(folder, work, sandbox=("docker", str(compose)))[0]
