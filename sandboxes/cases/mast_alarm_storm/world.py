@@ -47,7 +47,7 @@ def _storm(rng: random.Random, start: datetime, odd: float) -> dict[str, Any]:
         if struck & {*BEHIND[site], PARENTS[site]}:
             continue
         struck |= {*BEHIND[site], PARENTS[site]} - {""}
-        kind = rng.choices(list(CODES), [50, 12, 7, 7, 24])[0]
+        kind = rng.choices(list(CODES), [64, 8, 5, 5, 24])[0]
         hot = kind == "hang" and rng.random() < odd
         faults.append({"site": site, "kind": kind, "grid_hours": rng.randint(3, 9), "hot": hot})
         if hot:
