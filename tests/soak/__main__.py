@@ -13,6 +13,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.soak", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--kills", type=int, default=200, help="shared among the four parts")
+    parser.add_argument("--life", type=int, default=30, help="most replies before a part's kill")
     parser.add_argument("--participants", type=int, default=32)
     parser.add_argument("--runs", type=int, default=3, help="for each participant")
     parser.add_argument("--seconds", type=int, default=3600, help="give up after this long")

@@ -31,6 +31,10 @@ class Clock:
     def elapsed(self):
         return time.monotonic() - self.began
 
+    @property
+    def late(self):
+        return self.elapsed > 0.8 * self._seconds
+
     def expire(self):
         self._seconds = 0
 

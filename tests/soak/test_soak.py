@@ -8,7 +8,18 @@ import pytest
 
 @pytest.mark.slow
 def test_a_short_soak_loses_and_repeats_nothing():
-    short = ["--kills", "12", "--participants", "8", "--runs", "1", "--seconds", "540"]
+    short = [
+        "--kills",
+        "12",
+        "--participants",
+        "8",
+        "--runs",
+        "1",
+        "--life",
+        "80",
+        "--seconds",
+        "540",
+    ]
     done = subprocess.run(
         [sys.executable, "-m", "tests.soak", *short],
         cwd=Path(__file__).parents[2],

@@ -1,6 +1,7 @@
 """The soak from start to verdict. The seed fixes every choice, though not how they interleave."""
 
 import random
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
@@ -15,37 +16,43 @@ from .load import Auditor, Client, Failed, Participant
 from .parts import Clock, Command, OutOfTime, Postgres, query
 
 PARTS = ("web", "worker", "sealer", "postgres")
-# The longest life of a part, in replies to participants. Were it in seconds, a slow machine would
-# spend the soak starting processes, and the kills would hit no work.
-LIFE_REPLIES = 80
 
 
 class Killing:
-    def __init__(self, kills, players, clock):
-        self._wanted, self._players, self._clock = kills, players, clock
+    """Each part is sure of an eighth of the kills. The rest go to those that come back soonest."""
+
+    def __init__(self, kills, life, players, clock):
+        self._wanted, self._life, self._players, self._clock = kills, life, players, clock
+        self._sure, self._lock = kills // 8, threading.Lock()
         self.done = dict.fromkeys(PARTS, 0)
 
     def progress(self):
-        return sum(self.done.values()) / self._wanted
+        """Late in the soak's time the killing ends early, so that there is still an audit."""
+        return 1 if self._clock.late else sum(self.done.values()) / self._wanted
+
+    def _is_due(self, part):
+        taken = sum(max(done, self._sure) for done in self.done.values())
+        return self.progress() < 1 and (self.done[part.name] < self._sure or taken < self._wanted)
 
     def _replies(self):
         return sum(player.client.replies for player in self._players)
 
     def _let_work(self, replies):
+        """Not for some seconds: a slow machine would spend them all on starting processes."""
         enough, players = self._replies() + replies, self._players
         self._clock.until(lambda: self._replies() >= enough or all(p.finished for p in players))
 
     def pursue(self, part, rng):
-        """Each part has its own killer, so deaths overlap, and some come during a start."""
-        share = len(range(PARTS.index(part.name), self._wanted, len(PARTS)))
-        while self.done[part.name] < share:
+        """Each part has its own killer, so deaths overlap, and some come during another's start."""
+        while self._is_due(part):
             self._clock.until(part.ready)
-            self._let_work(rng.randrange(LIFE_REPLIES))
+            self._let_work(rng.randrange(self._life))
             self._clock.sleep(rng.random())
-            if part.ready() and part.kill(rng):
-                self.done[part.name] += 1
-                if part.name == "web" and self.done["web"] % 5 == 0:
-                    print(f"{self._clock.elapsed:4.0f} s  kills: {self.done}", flush=True)
+            with self._lock:
+                if self._is_due(part) and part.ready() and part.kill(rng):
+                    self.done[part.name] += 1
+                    if sum(self.done.values()) % 20 == 0:
+                        print(f"{self._clock.elapsed:4.0f} s  kills: {self.done}", flush=True)
 
 
 def _together(jobs, clock):
@@ -72,7 +79,7 @@ def _summarise(clock, killing, commands, players, auditor):
     print(f"Recorded faults: {dict(Counter(decode(*row).event.stage for row in faults))}")
 
 
-def soak(home, seed, kills, participants, runs, seconds):
+def soak(home, seed, kills, life, participants, runs, seconds):
     """Gives the problems found."""
     store_toy()
     clock, database = Clock(seconds), Postgres()
@@ -88,7 +95,7 @@ def soak(home, seed, kills, participants, runs, seconds):
     auditor = Auditor(Client("auditor", "auditor", web, clock), clock)
     names = [f"vendor-{number}" for number in range(participants)]
     players = [Participant(Client("participant", n, web, clock), rng(n), clock) for n in names]
-    killing = Killing(kills, players, clock)
+    killing = Killing(kills, life, players, clock)
     connections.close_all()
 
     def all_up():
@@ -121,5 +128,7 @@ def soak(home, seed, kills, participants, runs, seconds):
         *audit.scored_once(auditor.campaigns),
         *audit.verifies(database.checkpoints, home),
     ]
+    if (done := sum(killing.done.values())) < kills:
+        problems.append(f"There was time for only {done} of the {kills} kills. Raise --seconds.")
     postgres.stop()
     return [*problems, *audit.nothing_left()]
