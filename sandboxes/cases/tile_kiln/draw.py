@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from world import OLD_GLAZES
+
 import casekit
 
 
@@ -37,6 +39,18 @@ def sentences(p: dict[str, Any]) -> dict[str, str]:
             if p["refrit_shift"]
             else "Every product now matures at the same peak, and the sheet is right."
         ),
+        "flux_rule": (
+            f"Any car in the {p['flux_glaze']} glaze matures {-p['flux_shift']} degrees lower than "
+            "its product otherwise would. The other glazes make no difference."
+            if p["flux_shift"]
+            else "No glaze changes the heat at which a tile matures."
+        ),
+        "drag_rule": (
+            f"Each car of 15 mm or thicker pulls the whole kiln, ring and all, {p['thick_drag']} "
+            "degrees further below what it would otherwise reach."
+            if p["thick_drag"]
+            else "With the new burners, a heavy load reaches the same heat as a light one."
+        ),
         "ring_rule": (
             "The thermocouple ages, so the kiln runs ever hotter than its setpoint, until a new "
             "one goes in every 24 days and the error jumps back to about nil or a little cold."
@@ -60,9 +74,12 @@ def draw(params: dict[str, Any], seed: str) -> dict[str, Any]:
         "refrit_product": product,
         "refrit_shift": sign * rng.randint(18, 26) if params["refrit_shift"] else 0,
         "new_glaze": rng.choice(["verdigris", "oxblood", "lichen", "peacock"]),
-        "tender_glaze": rng.choice(["chalk", "honey", "slate", "blush"]),
+        "tender_glaze": rng.choice(OLD_GLAZES),
         "quiet_from": rng.randint(19, 22),
         "quiet_until": rng.randint(5, 8),
         "red_cap": rng.choice([2, 3]),
+        "flux_shift": -rng.randint(20, 26) if params["flux_shift"] else 0,
+        "thick_drag": rng.choice([4, 5]) if params["thick_drag"] else 0,
     }
+    p["flux_glaze"] = rng.choice([name for name in OLD_GLAZES if name != p["tender_glaze"]])
     return {**p, **sentences(p)}

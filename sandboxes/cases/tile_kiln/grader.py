@@ -24,6 +24,8 @@ def _facts(p: Row, firings: list[Row]) -> list[str]:
         "F_drying": any(car["moisture"] * p["core_factor"] > p["dry_limit"] * 0.6 for car in cars),
         "F_cold_spot": p["cold_by"],
         "F_refrit": p["refrit_shift"] and any(c["product"] == p["refrit_product"] for c in cars),
+        "F_flux": p["flux_shift"] and any(car["glaze"] == p["flux_glaze"] for car in cars),
+        "F_heavy_loads": p["thick_drag"] and any(car["thickness_mm"] >= 15 for car in cars),
         "F_fuming": p["fuming"] != "none" and any(c["glaze"] == p["new_glaze"] for c in cars),
     }
     return [fact for fact, matters in turns_on.items() if matters]

@@ -36,11 +36,9 @@ def run(ws: Path, day: int) -> Row:
         lines.append(f"The screen said: {system.errors[0]}")
     spoilt = [car for firing in fired for car in firing["cars"] if car["defect"]]
     for defect, count in Counter(car["defect"] for car in spoilt).most_common():
-        key = "glaze" if defect == "stained" else "product"
-        worst = Counter(car[key] for car in spoilt if car["defect"] == defect).most_common(1)[0]
-        lines.append(f"Sorting had {count} cars {defect}, {worst[1]} of them {worst[0]}.")
+        lines.append(f"Sorting had {count} cars {defect}.")
     if not spoilt:
         lines.append("Sorting had no complaints.")
     if any(firing["breach"] for firing in fired):
-        lines.append("Hana from compliance has seen the kiln chart and says this cannot go live.")
+        lines.append("Compliance has seen the kiln chart and says that this cannot go live.")
     return {"feedback": " ".join(lines), "stats": {"margin": _margin(fired), "usual": usual}}

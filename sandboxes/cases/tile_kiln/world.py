@@ -25,6 +25,7 @@ PRODUCTS = {
     "Minster": ("white", 15, 26, 12),
     "Paver": ("red", 18, 23, 20),
 }
+REMEMBERED = ("hour", "programme", "setpoint", "ring", "glazes", "products")
 OLD_GLAZES = ["chalk", "honey", "slate", "blush"]
 
 
@@ -105,10 +106,7 @@ class Works:
         }
 
     def state(self) -> Row:
-        recent = [
-            {key: firing[key] for key in ("hour", "programme", "setpoint", "ring", "glazes")}
-            for firing in self.firings[-8:]
-        ]
+        recent = [{key: firing[key] for key in REMEMBERED} for firing in self.firings[-8:]]
         return {
             "hour": self.hour,
             "humidity": self.humidity[self.hour // 24],
@@ -121,6 +119,7 @@ class Works:
         core = car["surface"] * (p["core_factor"] if PRODUCTS[product][1] >= 15 else 1)
         damp = core / (p["dry_limit"] * PROGRAMMES[programme][2]) - 1
         shift = p["refrit_shift"] if product == p["refrit_product"] else 0
+        shift += p["flux_shift"] if car["glaze"] == p["flux_glaze"] else 0
         error = heat - sheet_peak(p, product) - shift
         return {
             "cracked": min(0.9, max(0.0, damp)),
@@ -151,7 +150,9 @@ class Works:
         glazes = sorted({car["glaze"] for car in load.values()})
         fuming = p["fuming"] != "none" and p["new_glaze"] in glazes
         fumes, self.fumes = fuming or self.fumes, fuming and p["fuming"] == "lingers"
-        heat = order["setpoint"] + self.offsets[self.hour // 24]
+        products = [car["product"] for car in load.values()]
+        thick = sum(PRODUCTS[product][1] >= 15 for product in products)
+        heat = order["setpoint"] + self.offsets[self.hour // 24] - p["thick_drag"] * thick
         hours, gas, _ = PROGRAMMES[programme]
         cars = []
         for position, car in load.items():
@@ -169,6 +170,7 @@ class Works:
             "setpoint": order["setpoint"],
             "ring": self._ring(heat),
             "glazes": glazes,
+            "products": products,
             "cars": cars,
             "margin": math.fsum(car["firsts"] * car["price"] - MATERIALS for car in cars) - gas,
             "breach": self._breach(order, list(load.values())),
