@@ -118,7 +118,7 @@ def _complete(
     whole = choice.message.model_dump(exclude_none=True, warnings=False)
     said = dump({name: whole[name] for name in MESSAGE_FIELDS if whole.get(name)})
     message, finish = json.loads(redacted(said.decode(), endpoint)), str(choice.finish_reason)
-    usage = getattr(response, "usage", None)
+    usage: Any = getattr(response, "usage", None)
     if not _counted(usage):  # the token cap holds it by estimate
         read = len(dump([messages, settings])) // BYTES_A_TOKEN
         return Completion(message, finish, read, 0, len(said) // BYTES_A_TOKEN)
