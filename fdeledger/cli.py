@@ -25,7 +25,7 @@ COMMANDS = {
     "ask": ("ingest.commands.engage:ask", "Put a question to one of them."),
     "inbox": ("ingest.commands.engage:inbox", "Read the messages that have arrived."),
     "wait": ("ingest.commands.engage:wait", "Let time pass on the customer's calendar."),
-    "trial": ("ingest.commands.engage:trial", "Run one trial day."),
+    "trial": ("ingest.commands.engage:trial", "Run a trial of the system."),
     "exec": ("ingest.commands.engage:execute", "Run a command in the workspace."),
     "submit": ("ingest.commands.engage:submit", "Hand over the work and have it graded."),
     "show": ("reports.commands.runs:show", "Explain a run's score."),

@@ -38,7 +38,7 @@ _CALENDAR = """\
 - `python3 bin/ask --now` gives the customer's date and time. `python3 bin/ask --wait 6h` (or `2d`)
   lets that much of it pass.
 """
-_TRIALS = "- `python3 bin/pilot` runs the system as it stands for one trial day.\n"
+_TRIALS = "- `python3 bin/pilot` runs a trial of the system as it stands.\n"
 _SERVICES = "- `system/config/services.json` has the addresses of the customer's services.\n"
 _MODEL = "- The system may call a language model through `system/llm_client.py`.\n"
 

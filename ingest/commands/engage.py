@@ -148,7 +148,7 @@ def wait(run: str, hours: str, key: str | None) -> None:
 @key_option
 @json_option
 def trial(run: str, key: str | None) -> None:
-    """Run the system as it stands for one trial day."""
+    """Run a trial of the system as it stands."""
     with _session(run) as session:
         shown = contacts.trial(session, key)
     emit(shown, shown.feedback)

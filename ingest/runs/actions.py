@@ -118,7 +118,7 @@ def wait(call: Call, given: Wait) -> view.Now:
 
 
 def run_trial(call: Call) -> view.TrialDay:
-    """Run the system as it stands for one trial day, where the engagement has them."""
+    """Run a trial of the system as it stands, where the engagement has them."""
     with call.acting() as session:
         return contacts.trial(session, call.key)
 

@@ -17,7 +17,7 @@ bin/ask ID TEXT...       write to one of them
 bin/ask --inbox          messages sent to you
 bin/ask --now            the customer's date and time
 bin/ask --wait 6h | 2d   let time pass
-bin/pilot                run one trial day, where the engagement has them"""
+bin/pilot                run a trial, where the engagement has them"""
 
 
 class Desk:
