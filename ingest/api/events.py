@@ -36,7 +36,7 @@ class Recorded(Frozen):
 
     @classmethod
     def of(cls, record: Record) -> "Recorded":
-        return cls(
+        return cls.model_construct(  # validating JSON is slow, and an event has been validated
             seq=record.seq,
             type=record.event.type,
             actor=record.actor,

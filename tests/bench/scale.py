@@ -106,7 +106,7 @@ def _finish_and_audit(doors, run, pages):
     doors.web("Console: timeline", doors.console.get, f"/console/runs/{run}/")
     doors.web("Console: an event", doors.console.get, f"/console/runs/{run}/events/4/")
     doors.web("REST events", doors.auditor.get, f"{API}streams/{run}/events/")
-    doors.web("REST trajectory", doors.auditor.get, f"{API}runs/{run}/trajectory/", times=1)
+    doors.web("REST trajectory", doors.auditor.get, f"{API}runs/{run}/trajectory/")
     doors.cli("show", "show", run)
     doors.cli("events --text", "events", run, "--text")
     doors.cli("replay", "replay", run)
