@@ -27,7 +27,9 @@ def bin_is_short(found: Row) -> bool:
 
 def due(one: Row, found: Row, rules: Row) -> tuple[int, bool]:
     """What a cardholder is to get back, and whether their network will pay it."""
-    as_counted = one["retracted"] and bin_is_short(found) and rules["short_retract"] == "counted"
+    # With several retracts, nobody can say whose notes are missing from the bin.
+    sole_retract = [other for other in found["owed"] if other["retracted"]] == [one]
+    as_counted = sole_retract and bin_is_short(found) and rules["short_retract"] == "counted"
     amount = found["in_bin"] if as_counted else one["amount"]
     theirs = one["network"] == rules["chargeback_network"]
     return amount, theirs and amount >= rules["chargeback_floor"]
