@@ -39,6 +39,7 @@ def wording(params: dict[str, Any]) -> dict[str, Any]:
         "home_rule": HOME_RULES[params["home_school"]],
     }
     for person in SIGNERS:
+        words[f"{person}_whose"] = "my" if person == params["signer"] else f"{name}'s"
         if person == params["signer"]:
             fact = "F_go_live_signoff"
             wait = (
