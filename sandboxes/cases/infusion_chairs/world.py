@@ -1,4 +1,4 @@
-"""The days that the unit is asked to book. Clinics refer about as many as it can treat."""
+"""The days that the unit is asked to book. Clinics refer more than it can treat."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ ROTA_NOTES = [
     "can stay past {afternoon} if needed",
     "has the drug keys",
 ]
-CHAIR_LOAD, NURSE_LOAD, LAST_USEFUL_BAG, MOST_FIRST_DOSES = 0.9, 0.86, 27, 4
+CHAIR_LOAD, NURSE_LOAD, LAST_USEFUL_BAG, MOST_FIRST_DOSES = 1.15, 1.1, 27, 4
 
 
 def _typed_time(rng: random.Random, at: int, untidy: float) -> str:
