@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from carrier import SITES
+from carrier import SITES, minutes
 
 from casekit import copy_tree, write_json
 
@@ -18,6 +18,8 @@ def true_rules(p: dict[str, Any]) -> dict[str, Any]:
         **{name: p[name] for name in RULES.split()},
         "closes": {s: p["early_close" if s == p["early_site"] else "usual_close"] for s in SITES},
         "penalty_clients": [p["penalty_client_a"], p["penalty_client_b"]],
+        # Labels are held back only until the backlog must be cleared.
+        "hold_until": minutes(p["outage_from"]) - 120 if p["outage_minutes"] else minutes("16:00"),
         "hazard_codes": [p["hazard_code"]],
     }
 

@@ -10,6 +10,8 @@ from .orders import Record, costly, fits, take
 
 LAST_TICK = 17 * 60 + 30
 SETTLED = 16 * 60 + 30  # orders no longer change after this
+SEQUEL_MINUTES = 80  # a correction, repack or cancellation follows its label within this
+SPARE_MINUTES = 30
 TRIES_A_TICK = 6
 
 
@@ -84,6 +86,8 @@ class Dispatcher:
         service = "ONDEMAND" if late and self._rescuable(job) else "STANDARD"
         if service == "ONDEMAND" and self._now < SETTLED:
             return  # the surcharge would be lost if the order changed
+        if service == "STANDARD" and self._can_wait(job):
+            return
         body = {name: job[name] for name in ("site", "postcode", "weight_kg")}
         body.update(reference=job["consignment"], service=service)
         key = f"{job['consignment']}-{job['edition']}"
@@ -100,6 +104,15 @@ class Dispatcher:
                 return
             elif status != 503:
                 job.update(doubt=self._now, blind=job["blind"] + (not safe))
+
+    def _can_wait(self, job: Record) -> bool:
+        """Hold a label that may yet change, while there is time to recover from a lost reply."""
+        if job["reason"] or job["edition"] > 1 or self._now >= self.rules["hold_until"]:
+            return False
+        recovery = 0 if self.rules["keys_work"] else self.rules["search_lag"]
+        recovery *= 1 + costly(job, self.rules)
+        pressing = 0 <= self._close(job) - self._now <= recovery + SPARE_MINUTES
+        return not pressing and self._now < _minutes(job["at"]) + SEQUEL_MINUTES
 
     def _worth_a_duplicate(self, job: Record) -> bool:
         """Book blind only for a costly miss that neither a search nor a courier could prevent."""
