@@ -22,6 +22,7 @@ def true_rules(p: Record) -> Record:
         "swap_share": dict.fromkeys(swapping, p["swap_percent"] / 100),
         "bare_shops": [p["bare_shop_a"], p["bare_shop_b"]],
         "short_round": p["short_round"],
+        "short_lots": p["short_lots"],
         "footfall": {p["odd_shop"]: p["footfall_percent"] / 100},
     }
 
