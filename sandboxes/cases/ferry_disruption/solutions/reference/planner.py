@@ -10,7 +10,7 @@ from .reading import height, length, needs_lift
 
 LIVESTOCK = ("sheep", "cattle", "store lambs")
 HAZARDS = ("gas cylinders", "petrol drums", "hay")
-UNPLACED_HOURS, ROUNDS = 100, 200
+UNPLACED_HOURS, ROUNDS = 100, 600
 # The pressing traffic that a cancellation usually displaces: metres, people and weight.
 EXPECTED = ((5.2, 2, 8), (5.2, 2, 4), (6.8, 1, 4), (6.8, 1, 4), (5.2, 2, 2), (5.2, 2, 2))
 
@@ -124,5 +124,12 @@ def plan(rules: dict, situation: dict) -> dict:
         cost, attempt = _fill(trial, lanes[:], seats[:])
         if cost <= best:
             best, placed, order = cost, attempt, trial
-    moves = {ref: sailings[n]["id"] for party, n in placed for ref in party.refs}
+    # The desk is asked again at the next cancellation, so later places stay open until then.
+    lost = [one["departs"] for one in situation["sailings"] if one not in sailings]
+    moves = {
+        ref: sailings[n]["id"]
+        for party, n in placed
+        for ref in party.refs
+        if not lost or sailings[n]["departs"] < lost[0]
+    }
     return {"moves": moves, "release_m": release}
