@@ -15,6 +15,7 @@ DISTANCE_ONLY = {
     "alternate": False,
     "cold_limit": 0,
     "usable_percent": 100,
+    "silo_litres": 10**6,
 }
 
 

@@ -11,13 +11,13 @@ from typing import Any
 import messages
 from draw import VALLEYS
 from solutions.reference.planner import GALLON
-from solutions.reference.routing import MAX_STOPS, TANKERS, road_km
+from solutions.reference.routing import MAX_STOPS, SPOT, TANKERS, road_km
 
 import casekit
 
 P = casekit.params()
 STOP_FEE, MILK, PREMIUM, WARM, CLEAN_UP, LEFT_AT_END = 14, 0.38, 0.13, 0.12, 150, 30
-WASH_OUT, SPOT = 110, 0.06
+WASH_OUT = 110
 DAILY_LITRES = 61000
 RESTRICTED_PLACES = (3, 10, 17, 20, 25)
 DAIRY = {"x": 0, "y": 0}

@@ -1,4 +1,4 @@
-"""Who is collected today. The two halves of the district take turns, where the milk can wait."""
+"""Who is collected today. Where the milk can wait, farms take turns over a two-day cycle."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
-from .routing import Call, Router
+from .routing import RIGID, Call, Router
 
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 GALLON = 4.546
+CYCLE_ROUNDS, DAILY_ROUNDS = 1500, 80
 
 
 def _litres(farm: dict) -> float:
@@ -41,28 +42,73 @@ class Planner:
     def __init__(self, rules: dict) -> None:
         self.rules = rules
         self.outages: set[tuple[str, date | None]] = set()
+        self.turns: dict[str, int] | None = None  # odd or even days, for farms that alternate
+        self.earlier: dict[int, list[list[str]]] = {}  # the last loads on odd and on even days
+        self.readings: dict[str, float] = {}
+
+    def _fresh_reading(self, farm: dict) -> float | None:
+        """The gauge, unless it is silent or has stuck at what it last showed."""
+        if not farm["gauge"] or farm["gauge"] == self.readings.get(farm["id"]):
+            return None
+        self.readings[farm["id"]] = farm["gauge"]
+        return farm["gauge"]
+
+    def _call(self, farm: dict, litres: float, days: tuple[int, ...] = (0,)) -> Call:
+        rules = self.rules
+        small = farm["lane"] == rules["narrow_lane"] or farm["valley"] == rules["weak_bridge"]
+        premium = farm["scheme"] in rules["premium"].split()
+        return Call(farm, litres, small, premium, farm["id"] in rules["restricted"], days)
+
+    def _keeps(self, farm: dict, daily_litres: float) -> bool:
+        """Whether the tank is cold enough, and big enough, to be left for a night."""
+        rules = self.rules
+        return (
+            rules["alternate"]
+            and farm["temp_c"] <= rules["cold_limit"]
+            and 2.02 * daily_litres <= farm["tank_litres"] * rules["usable_percent"] / 100
+        )
+
+    def _choose_turns(self, farms: list[dict]) -> dict[str, int]:
+        """Route both days of the cycle together, so that turns suit the loads and the silo."""
+        calls = []
+        for farm in farms:
+            litres = _litres(farm) / (farm["nights_held"] + 1)
+            if self._keeps(farm, litres):
+                calls.append(self._call(farm, 2 * litres, (0, 1)))
+            else:
+                calls += [self._call(farm, litres, (day,)) for day in (0, 1)]
+        # The two days are kept nearly level, since yields climb and some farms come out of turn.
+        most = min(self.rules["silo_litres"], 0.54 * sum(call.litres for call in calls))
+        turns = {}
+        for load in Router(calls, most).solve(CYCLE_ROUNDS):
+            made = [calls[stop] for stop in load.stops]
+            self.earlier.setdefault(load.day, []).append([call.farm["id"] for call in made])
+            turns.update({call.farm["id"]: load.day for call in made if len(call.days) == 2})
+        return turns
 
     def plan(self, sheet: dict) -> list[dict]:
-        rules, today = self.rules, date.fromisoformat(sheet["date"])
-        north_today = today.toordinal() % 2 == 0
+        today = date.fromisoformat(sheet["date"])
+        turn = today.toordinal() % 2
+        if self.turns is None:
+            self.turns = self._choose_turns(sheet["farms"])
         calls = []
         for farm in sheet["farms"]:
             self.outages.add((farm["id"], _outage(farm["message"], today)))
-            litres = _litres(farm)
-            can_wait = (
-                rules["alternate"]
-                and not farm["nights_held"]
+            litres = _litres({**farm, "gauge": self._fresh_reading(farm)})
+            waits = (
+                not farm["nights_held"]
                 and (farm["id"], today) not in self.outages
-                and farm["temp_c"] <= rules["cold_limit"]
-                and 2.02 * litres <= farm["tank_litres"] * rules["usable_percent"] / 100
+                and self._keeps(farm, litres)
+                and self.turns.get(farm["id"]) != turn
             )
-            north = farm["y"] + 0.577 * farm["x"] > 0  # a line that runs between valleys
-            if farm["stopped"] or (can_wait and north != north_today):
-                continue
-            small = farm["lane"] == rules["narrow_lane"] or farm["valley"] == rules["weak_bridge"]
-            premium = farm["scheme"] in rules["premium"].split()
-            calls.append(Call(farm, litres, small, premium, farm["id"] in rules["restricted"]))
-        return Router(calls).solve()
+            if not (farm["stopped"] or waits):
+                calls.append(self._call(farm, litres))
+        loads = Router(calls).solve(DAILY_ROUNDS, self.earlier.get(turn, []))
+        self.earlier[turn] = [[calls[stop].farm["id"] for stop in load.stops] for load in loads]
+        return [
+            {"tanker": "rigid" if load.litres <= RIGID[0] else "artic", "farms": farms}
+            for load, farms in zip(loads, self.earlier[turn])
+        ]
 
 
 @cache
