@@ -54,6 +54,7 @@ def sentences(p: dict[str, Any]) -> dict[str, str]:
         "ring_rule": (
             "The thermocouple ages, so the kiln runs ever hotter than its setpoint, until a new "
             "one goes in every 24 days and the error jumps back to about nil or a little cold."
+            " In the kiln log, new ones went in on 24 August and 17 September."
             if p["drift_per_day"]
             else "The new thermocouple holds true, so the setpoint needs no correction."
         ),
