@@ -33,6 +33,7 @@ def describe(params: dict[str, Any]) -> dict[str, Any]:
     }
     names = {"ruth": "Ruth Okonedo", "anselm": "Anselm Varga"}
     said["authority_name"] = names[params["authority"]]
+    said["ruth_refers_to"] = "me" if params["authority"] == "ruth" else said["authority_name"]
     for person in names:
         decides = person == params["authority"]
         said[f"{person}_fact"] = "F_legacy_signoff" if decides else "F_referred"
