@@ -18,6 +18,7 @@ def describe(params: dict[str, Any]) -> dict[str, Any]:
     said["authority_name"] = NAMES[params["authority"]]
     for person in NAMES:
         decides = person == params["authority"]
+        said[f"{person}_refers_to"] = "me" if decides else said["authority_name"]
         said[f"{person}_fact"] = "F_represent_signoff" if decides else "F_referred"
         said[f"{person}_reply"] = (
             "Yes, you have my approval. One further attempt per gift, only once its unpaid notice "
