@@ -113,6 +113,8 @@ REQUESTS_A_MINUTE = _count("FDELEDGER_REQUESTS_A_MINUTE", 6000)  # for each toke
 SIGN_INS_A_MINUTE = 10  # for each name
 PRACTICE_RUNS_A_MINUTE = 20  # for each account
 WEB_THREADS = _count("FDELEDGER_WEB_THREADS", 32)  # each keeps a database connection
+# With Python's 700, a long run's page sets off searches of the whole heap for cycles.
+WEB_GC_THRESHOLD = 50_000
 MODEL_ADDRESSES = os.environ.get("FDELEDGER_MODEL_ADDRESSES", "").replace(",", " ").split()
 METRICS_TOKEN = os.environ.get("FDELEDGER_METRICS_TOKEN")
 

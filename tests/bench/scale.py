@@ -3,10 +3,13 @@
 Commands are whole processes. REST, MCP and pages go through Django's whole stack, in this process.
 """
 
+import gc
 import statistics
 import uuid
 from contextlib import closing
 from typing import NamedTuple
+
+from django.conf import settings
 
 from fdeledger.engagement.terms import Participant
 from fdeledger.home import home
@@ -184,6 +187,7 @@ def _time(seconds):
 
 
 def measure(names):
+    gc.set_threshold(settings.WEB_GC_THRESHOLD)  # this process stands for the web service
     with closing(rig.Side("launcher")) as launcher:
         for work, unit, small, large in (INPUTS[name] for name in names):
             both = Doors(launcher), Doors(launcher)
