@@ -34,7 +34,7 @@ def embedded() -> bool:
 
 
 def _connect_directly() -> Connection:
-    given: dict[str, Any] = settings.DATABASES["default"]
+    given: dict[str, Any] = dict(settings.DATABASES["default"])
     names = {
         "dbname": "NAME",
         "user": "USER",
