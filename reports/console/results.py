@@ -100,11 +100,11 @@ def sectors(request: HttpRequest, principal: Principal, campaign: str) -> HttpRe
     columns = (tables.SCORE, tables.INTERVAL, tables.TASKS, tables.RESOLVED, tables.INCIDENTS)
     whole = tables.sliced(report, by)
     kept = [0, 1, 2, *map(whole.columns.index, columns)]
-    heat_map = charts.of_report(report, links.of_group)["Score"][-1:]
     table = whole._replace(
         columns=[whole.columns[place] for place in kept],
         rows=[[row[place] for place in kept] for row in sorted(whole.rows, key=lambda r: r[2])],
     )
+    mapped = by == "sector" and table.rows
     return show(
         request,
         "view",
@@ -113,7 +113,7 @@ def sectors(request: HttpRequest, principal: Principal, campaign: str) -> HttpRe
         links=links,
         by=by,
         dimensions=DIMENSIONS,
-        charts=heat_map if by == "sector" and table.rows else [],
+        charts=charts.of_report(report, links.of_group)["Score"][-1:] if mapped else [],
         tables=[table],
         remark=None if table.rows else f"None of these tasks names a {by}.",
     )
