@@ -43,9 +43,7 @@ class Finding(NamedTuple):
 
 
 def _score(journal: Journal, candidate: str | None = None) -> Score:
-    measured = measure(journal, doors=lambda: gateway.grading_doors(journal), candidate=candidate)[
-        0
-    ]
+    measured = measure(journal, doors=gateway.grading_doors, candidate=candidate)[0]
     run = journal.run
     return Tally([run.started, *(one.event for one in run.contacts), measured]).score(Policy())
 

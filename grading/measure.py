@@ -150,7 +150,7 @@ def measure(
     journal: Journal,
     *,
     instance: Instance | None = None,
-    doors: Callable[[], Doors] = dict,
+    doors: Callable[[Journal], Doors] | None = None,
     candidate: str | None = None,
     log: str | None = None,
 ) -> tuple[Measured, Blobs]:
@@ -163,8 +163,9 @@ def measure(
     blobs = Blobs()
 
     def grade(tree: Tree, into: Blobs) -> Measured:
+        opened = doors(journal) if doors else None
         return grade_once(
-            journal, tree, into, instance=instance, doors=doors(), candidate=candidate, log=log
+            journal, tree, into, instance=instance, doors=opened, candidate=candidate, log=log
         )
 
     try:

@@ -258,7 +258,7 @@ class _Repeat:
             instance = under(self.past, later)
 
         def measured(doors: Doors) -> Fields:
-            return measure(self.past, instance=instance, doors=lambda: doors)[0].model_dump()
+            return measure(self.past, instance=instance, doors=lambda _: doors)[0].model_dump()
 
         self.past.lacked = None
         try:

@@ -61,9 +61,7 @@ def _measure_again(session: Session, case: Case, blobs: Blobs) -> Event:
     instance = under(session, case)
     try:
         with session.faults_recorded("re-grading"):
-            measured, texts = measure(
-                session, instance=instance, doors=lambda: gateway.grading_doors(session)
-            )
+            measured, texts = measure(session, instance=instance, doors=gateway.grading_doors)
     except HarnessFault as fault:  # whoever grades again may read what the case says
         raise HarnessFault(f"Run {session.run.id} keeps its score. {fault.__cause__}") from fault
     blobs.update(texts)

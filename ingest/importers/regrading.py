@@ -96,9 +96,7 @@ def regrade(
     journal = MemoryJournal(opening, built)
     left = SystemChanged(by="participant", changes=difference(journal.run.files, delivery.tree))
     journal.record([left, *folder.log.contacts], delivery.blobs)
-    measured, texts = measure(
-        journal, doors=lambda: gateway.grading_doors(journal), log=folder.log.text
-    )
+    measured, texts = measure(journal, doors=gateway.grading_doors, log=folder.log.text)
     blobs.update(texts)
     blobs.update(case.blobs)
     if folder.altered:

@@ -70,7 +70,7 @@ def grade(session: Session, tries: int = GRADING_TRIES) -> None:
     while not run.gradings:
         try:
             with session.faults_recorded("grading"):
-                measured, blobs = measure(session, doors=lambda: gateway.grading_doors(session))
+                measured, blobs = measure(session, doors=gateway.grading_doors)
         except HarnessFault:
             tries -= 1
             if tries <= 0:

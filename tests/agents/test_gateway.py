@@ -98,7 +98,7 @@ def test_grading_has_its_own_allowance_and_replays_without_the_model(delivering)
     with MockModel(say("3")) as model, delivering(model.endpoint(), **settings) as session:
         lifecycle.submit(session)
         calls = session.run.model_calls
-        again, _ = measure(session, doors=lambda: gateway.replaying_doors(session, calls))
+        again, _ = measure(session, doors=lambda _: gateway.replaying_doors(session, calls))
 
     assert kpi(session) == again.kpi == 10
     assert [one.purpose for one in calls] == ["grading_system"] * 10
@@ -145,7 +145,7 @@ def test_a_judge_that_changes_its_mind_replays_as_recorded(judged):
         lifecycle.submit(session)
         calls = session.run.model_calls
         again = [
-            measure(session, doors=lambda: gateway.replaying_doors(session, calls))
+            measure(session, doors=lambda _: gateway.replaying_doors(session, calls))
             for _ in range(2)
         ]
 
